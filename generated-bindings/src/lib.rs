@@ -1,0 +1,1 @@
+//! Safe, complete OpenCL bindings, generated from the Khronos registry.

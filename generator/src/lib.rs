@@ -1,0 +1,1 @@
+//! Turns a resolved OpenCL API into Rust source text.

@@ -1,0 +1,1 @@
+//! What the OpenCL API is: parses, resolves and validates the registry.

@@ -1,0 +1,1 @@
+//! Tests of clbind against headers, a mock driver and real drivers.
