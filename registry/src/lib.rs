@@ -1,1 +1,10 @@
-//! What the OpenCL API is: parses, resolves and validates the registry.
+//! What the OpenCL API is: parses, resolves and validates the registry. Knows no Rust syntax.
+
+pub mod c;
+mod depends;
+mod error;
+mod model;
+
+pub use depends::{Depends, Revision, Version};
+pub use error::{Cause, Error};
+pub use model::*;
