@@ -1,6 +1,8 @@
 //! Versions, revisions and the conditions that gate items.
 
+use crate::c::lexer::{Token, Tokens};
 use crate::error::Cause;
+use crate::input::within_depth;
 use std::fmt;
 use std::str::FromStr;
 
@@ -28,7 +30,10 @@ pub struct Revision {
 fn dotted<const N: usize>(text: &str) -> Option<[u32; N]> {
     let parts: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
     let parts: [u32; N] = parts?.try_into().ok()?;
-    let fits = parts.iter().zip([10, 10, 12]).all(|(n, bits)| n >> bits == 0);
+    let fits = parts
+        .iter()
+        .zip([10, 10, 12])
+        .all(|(n, bits)| n >> bits == 0);
     fits.then_some(parts)
 }
 
@@ -36,7 +41,8 @@ impl FromStr for Version {
     type Err = Cause;
 
     fn from_str(text: &str) -> Result<Self, Cause> {
-        let [major, minor] = dotted(text).ok_or_else(|| format!("`{text}` is not a version like 1.2"))?;
+        let [major, minor] =
+            dotted(text).ok_or_else(|| format!("`{text}` is not a version like 1.2"))?;
         Ok(Self { major, minor })
     }
 }
@@ -47,7 +53,11 @@ impl FromStr for Revision {
     fn from_str(text: &str) -> Result<Self, Cause> {
         let [major, minor, patch] =
             dotted(text).ok_or_else(|| format!("`{text}` is not a revision like 1.0.0"))?;
-        Ok(Self { major, minor, patch })
+        Ok(Self {
+            major,
+            minor,
+            patch,
+        })
     }
 }
 
@@ -87,5 +97,128 @@ impl Depends {
             Self::Not(inner) => inner.names(),
             Self::All(terms) | Self::Any(terms) => terms.iter().flat_map(Self::names).collect(),
         }
+    }
+
+    /// Reads a preprocessor condition made of `defined`, `!`, `&&` and `||`.
+    pub(crate) fn from_preprocessor(text: &str) -> Result<Self, Cause> {
+        Tokens::parse(text, |tokens| preprocessor(tokens, "||"))?.within_depth()
+    }
+
+    /// The condition that all of `terms` hold.
+    pub(crate) fn all(terms: Vec<Self>) -> Result<Option<Self>, Cause> {
+        let all = (!terms.is_empty()).then(|| joined(terms, Self::All));
+        all.map(Self::within_depth).transpose()
+    }
+
+    fn within_depth(self) -> Result<Self, Cause> {
+        within_depth(self.height())?;
+        Ok(self)
+    }
+
+    fn height(&self) -> usize {
+        match self {
+            Self::Name(_) => 0,
+            Self::Not(inner) => 1 + inner.height(),
+            Self::All(terms) | Self::Any(terms) => {
+                1 + terms.iter().map(Self::height).max().unwrap_or(0)
+            }
+        }
+    }
+}
+
+fn joined(mut terms: Vec<Depends>, join: fn(Vec<Depends>) -> Depends) -> Depends {
+    if terms.len() == 1 {
+        terms.remove(0)
+    } else {
+        join(terms)
+    }
+}
+
+fn preprocessor(tokens: &mut Tokens<'_>, operator: &str) -> Result<Depends, Cause> {
+    let any = operator == "||";
+    let mut terms = Vec::new();
+    loop {
+        terms.push(if any {
+            preprocessor(tokens, "&&")?
+        } else {
+            defined(tokens)?
+        });
+        if !tokens.eat(operator) {
+            return Ok(joined(terms, if any { Depends::Any } else { Depends::All }));
+        }
+    }
+}
+
+fn defined(tokens: &mut Tokens<'_>) -> Result<Depends, Cause> {
+    if tokens.eat("!") {
+        return Ok(Depends::Not(Box::new(tokens.nested(defined)?)));
+    }
+    if tokens.peek() == Token::Symbol("(") {
+        return tokens.bracketed(|tokens| preprocessor(tokens, "||"));
+    }
+    tokens.expect("defined")?;
+    let bracketed = tokens.peek() == Token::Symbol("(");
+    let name = if bracketed {
+        tokens.bracketed(Tokens::name)?
+    } else {
+        tokens.name()?
+    };
+    Ok(Depends::Name(name))
+}
+
+fn sequence(tokens: &mut Tokens<'_>) -> Result<Depends, Cause> {
+    let mut left = term(tokens)?;
+    while let Token::Symbol(operator @ ("+" | ",")) = tokens.peek() {
+        let mut terms = vec![left];
+        while tokens.eat(operator) {
+            terms.push(term(tokens)?);
+        }
+        left = joined(
+            terms,
+            if operator == "+" {
+                Depends::All
+            } else {
+                Depends::Any
+            },
+        )
+        .within_depth()?;
+    }
+    Ok(left)
+}
+
+fn term(tokens: &mut Tokens<'_>) -> Result<Depends, Cause> {
+    if tokens.eat("!") {
+        Ok(Depends::Not(Box::new(tokens.nested(term)?)))
+    } else if tokens.peek() == Token::Symbol("(") {
+        tokens.bracketed(sequence)
+    } else {
+        tokens.name().map(Depends::Name)
+    }
+}
+
+impl FromStr for Depends {
+    type Err = Cause;
+
+    fn from_str(text: &str) -> Result<Self, Cause> {
+        Tokens::parse(text, sequence)?.within_depth()
+    }
+}
+
+impl fmt::Display for Depends {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (first, between, terms) = match self {
+            Self::Name(name) => return f.write_str(name),
+            Self::Not(inner) => ("!", "", std::slice::from_ref(&**inner)),
+            Self::All(terms) => ("", "+", &terms[..]),
+            Self::Any(terms) => ("", ",", &terms[..]),
+        };
+        for (index, term) in terms.iter().enumerate() {
+            f.write_str(if index == 0 { first } else { between })?;
+            match term {
+                Self::All(_) | Self::Any(_) => write!(f, "({term})")?,
+                _ => write!(f, "{term}")?,
+            }
+        }
+        Ok(())
     }
 }

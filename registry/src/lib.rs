@@ -1,10 +1,22 @@
 //! What the OpenCL API is: parses, resolves and validates the registry. Knows no Rust syntax.
 
+mod builder;
 pub mod c;
 mod depends;
 mod error;
+mod evaluate;
+mod input;
+mod item;
+mod lock;
 mod model;
+mod validate;
+mod xml;
 
 pub use depends::{Depends, Revision, Version};
-pub use error::{Cause, Error};
+pub use error::{Cause, Error, nearest};
+pub use evaluate::{Evaluator, Value};
+pub use input::{MAX_BYTES, MAX_DEPTH, decode};
+pub use item::Item;
+pub use lock::{Lock, Pin, Release};
 pub use model::*;
+pub use xml::Parsed;

@@ -188,6 +188,8 @@ impl Expr {
         if let Self::Name(name) | Self::Call(name, _) | Self::Cast(name, _) = self {
             visit(name);
         }
-        self.operands().into_iter().for_each(|operand| operand.visit_names(visit));
+        self.operands()
+            .into_iter()
+            .for_each(|operand| operand.visit_names(visit));
     }
 }

@@ -74,7 +74,10 @@ impl Scalar {
 
     /// Whether it has no negative values.
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64 | Self::Usize)
+        matches!(
+            self,
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 | Self::Usize
+        )
     }
 
     /// Whether it is `float` or `double`.
