@@ -80,14 +80,9 @@ impl<'a> Evaluator<'a> {
             values: HashMap::new(),
         };
         for name in registry.definition_order().unwrap_or_default() {
-            let expr = match registry.item(name) {
-                Some(Item::Constant(constant)) => &constant.value,
-                Some(Item::Macro(Macro {
-                    params: None, body, ..
-                })) => body,
-                _ => continue,
-            };
-            evaluator.values.insert(name, evaluator.eval(expr));
+            if let Some(expr) = registry.item(name).and_then(Item::expression) {
+                evaluator.values.insert(name, evaluator.eval(expr));
+            }
         }
         evaluator
     }

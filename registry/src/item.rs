@@ -1,6 +1,6 @@
 //! The one namespace that types, macros, constants and commands share, and how they use each other.
 
-use crate::c::{CType, Scalar};
+use crate::c::{CType, Expr, Scalar};
 use crate::error::Cause;
 use crate::input::{MAX_DEPTH, within_depth};
 use crate::model::{Command, Constant, Line, Macro, Registry, Require, Type, TypeKind};
@@ -78,6 +78,19 @@ impl<'a> Item<'a> {
                 .for_each(|ty| ty.visit_names(visit)),
         }
         names
+    }
+
+    /// The expression of a constant, or of a macro without parameters.
+    pub fn expression(self) -> Option<&'a Expr> {
+        match self {
+            Self::Constant(Constant { value, .. })
+            | Self::Macro(Macro {
+                params: None,
+                body: value,
+                ..
+            }) => Some(value),
+            _ => None,
+        }
     }
 
     /// Whether it is a struct.

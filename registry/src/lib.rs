@@ -3,6 +3,7 @@
 mod builder;
 pub mod c;
 mod depends;
+pub mod diff;
 mod error;
 mod evaluate;
 mod input;
