@@ -51,7 +51,24 @@ pub(super) struct Comparison<'a> {
     depth: usize,
 }
 
-type Slot<'a> = (Option<&'a str>, &'a CType);
+/// A parameter or a field: its name and type.
+pub(super) type Slot<'a> = (Option<&'a str>, &'a CType);
+
+pub(super) fn params(signature: &Signature) -> Vec<Slot<'_>> {
+    signature
+        .params
+        .iter()
+        .map(|param| (param.name.as_deref(), &param.ty))
+        .collect()
+}
+
+pub(super) fn fields(members: &[Member]) -> Vec<Slot<'_>> {
+    members
+        .iter()
+        .map(Member::field)
+        .map(|field| (Some(&*field.name), &field.ty))
+        .collect()
+}
 
 impl<'a> Comparison<'a> {
     pub fn same(old: (&'a Side<'a>, Item<'a>), new: (&'a Side<'a>, Item<'a>)) -> bool {
@@ -129,25 +146,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn signatures(&mut self, old: &'a Signature, new: &'a Signature) -> bool {
-        let slots = |signature: &'a Signature| {
-            signature
-                .params
-                .iter()
-                .map(|param| (param.name.as_deref(), &param.ty))
-                .collect()
-        };
-        self.types(&old.returns, &new.returns) && self.slots(slots(old), slots(new))
+        self.types(&old.returns, &new.returns) && self.slots(params(old), params(new))
     }
 
     fn structs(&mut self, old: &'a [Member], new: &'a [Member]) -> bool {
-        let slots = |members: &'a [Member]| {
-            members
-                .iter()
-                .map(Member::field)
-                .map(|field| (Some(&*field.name), &field.ty))
-                .collect()
-        };
-        self.slots(slots(old), slots(new))
+        self.slots(fields(old), fields(new))
     }
 
     /// Two lists of parameters or fields. A name may change, but not move: that is a swap, even

@@ -56,15 +56,12 @@ fn entry(f: &mut Formatter<'_>, change: &Change) -> fmt::Result {
     if !change.owners.is_empty() {
         write!(f, " (`{}`)", change.owners.join("`, `"))?;
     }
-    f.write_str(match change.breaks {
-        Breaks::Nothing => "\n",
-        Breaks::Source => ": **breaks source**\n",
-        Breaks::Abi => ": **breaks ABI**\n",
-    })?;
-    if let Edit::Changed(aspects) = &change.edit {
-        for (was, is) in aspects {
-            writeln!(f, "  - was `{was}`, now `{is}`")?;
-        }
+    if let Edit::Changed(phrases) = &change.edit {
+        write!(f, ": {}", phrases.join("; "))?;
     }
-    Ok(())
+    f.write_str(match change.breaks {
+        Breaks::Nothing => ".\n",
+        Breaks::Source => ". **Breaks source.**\n",
+        Breaks::Abi => ". **Breaks ABI.**\n",
+    })
 }

@@ -1,12 +1,13 @@
 //! What differs between two registries, and what each difference breaks.
 
 mod abi;
+mod aspects;
 mod markdown;
 
-use crate::c::CType;
 use crate::item::Item;
-use crate::model::{Extension, Registry, Type, TypeKind};
-use abi::{Comparison, Side};
+use crate::model::Registry;
+use abi::Side;
+use aspects::Aspects;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// The differences from one registry to another. `Display` writes them as Markdown.
@@ -57,14 +58,15 @@ pub enum Edit {
     Added,
     /// Only the old registry has it.
     Removed,
-    /// Each aspect of it that differs, before and after.
-    Changed(Vec<(String, String)>),
+    /// What differs, as phrases in Markdown.
+    Changed(Vec<String>),
 }
 
 /// What a change breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breaks {
     /// Existing code goes on compiling and working.
+    #[default]
     Nothing,
     /// Code that uses the name may no longer compile.
     Source,
@@ -98,72 +100,6 @@ fn kind(item: Item<'_>) -> Kind {
     }
 }
 
-fn definition(item: Item<'_>) -> String {
-    match item {
-        Item::Type(ty) => ty.to_string(),
-        Item::Macro(definition) => definition.to_string(),
-        Item::Constant(constant) => constant.value.to_string(),
-        Item::Command(command) => command.signature.prototype(&command.name),
-    }
-}
-
-fn deprecation(item: Item<'_>) -> String {
-    match item {
-        Item::Command(command) => command.deprecated,
-        _ => None,
-    }
-    .map_or("not deprecated".to_owned(), |deprecated| {
-        match deprecated.since {
-            Some(since) => format!("deprecated in {since}"),
-            None => "deprecated".to_owned(),
-        }
-    })
-}
-
-/// What the registry says of an extension itself.
-fn facts(extension: &Extension) -> [String; 7] {
-    fn fact(label: &str, value: &Option<impl ToString>) -> String {
-        format!(
-            "{label} {}",
-            value
-                .as_ref()
-                .map_or("none".to_owned(), ToString::to_string)
-        )
-    }
-    let flag = |label: &str, set| {
-        if set {
-            label.to_owned()
-        } else {
-            format!("not {label}")
-        }
-    };
-    [
-        fact("revision", &extension.revision),
-        fact("depends on", &extension.depends),
-        fact("condition", &extension.condition),
-        fact("promoted to", &extension.promoted_to),
-        fact("obsoleted by", &extension.obsoleted_by),
-        flag("experimental", extension.experimental),
-        flag("ratified", extension.ratified),
-    ]
-}
-
-/// Whether source written against one definition compiles against the other, given the same ABI.
-fn same_source(old: (&Registry, Item<'_>), new: (&Registry, Item<'_>)) -> bool {
-    let names = |item| match item {
-        Item::Type(Type {
-            kind: TypeKind::Struct(members),
-            ..
-        }) => members
-            .iter()
-            .map(|member| member.field().name.as_str())
-            .collect(),
-        _ => Vec::new(),
-    };
-    let same_type = |(a, b): (&CType, &CType)| a == b || old.0.resolve(a) == new.0.resolve(b);
-    names(old.1) == names(new.1) && old.1.types().into_iter().zip(new.1.types()).all(same_type)
-}
-
 impl Diff {
     /// Compares two registries.
     pub fn between(old: &Registry, new: &Registry) -> Self {
@@ -179,62 +115,20 @@ impl Diff {
             let Some(before) = old.item(name) else {
                 continue;
             };
-            let mut aspects = Vec::new();
-            let (was, is) = (definition(before), definition(after));
-            if !Comparison::same((&old_side, before), (&new_side, after)) {
-                let is = if was == is {
-                    "the same, with a changed constant in it".to_owned()
-                } else {
-                    is
-                };
-                aspects.push((was, is, Breaks::Abi));
-            } else if after.expression().is_none() {
-                let compiles = same_source((old, before), (new, after));
-                aspects.push((
-                    was,
-                    is,
-                    if compiles {
-                        Breaks::Nothing
-                    } else {
-                        Breaks::Source
-                    },
-                ));
-            }
-            aspects.push((deprecation(before), deprecation(after), Breaks::Nothing));
-            let (had, has) = (owners_of(&old_owners, name), owners_of(&new_owners, name));
-            let lost = had.iter().any(|owner| has.binary_search(owner).is_err());
-            let list = |owners: &[&str]| {
-                format!(
-                    "in {}",
-                    if owners.is_empty() {
-                        "nothing".to_owned()
-                    } else {
-                        owners.join(", ")
-                    }
-                )
-            };
-            aspects.push((
-                list(&had),
-                list(&has),
-                if lost {
-                    Breaks::Source
-                } else {
-                    Breaks::Nothing
-                },
-            ));
+            let mut aspects = Aspects::of_item((&old_side, before), (&new_side, after));
+            let has = owners_of(&new_owners, name);
+            aspects.owners(&owners_of(&old_owners, name), &has);
             diff.changed(kind(after), name, &has, aspects);
         }
         for (name, after) in &new.extensions {
-            let Some(before) = old.extensions.get(name) else {
-                continue;
-            };
-            let pairs = facts(before).into_iter().zip(facts(after));
-            diff.changed(
-                Kind::Extension,
-                name,
-                &[],
-                pairs.map(|(was, is)| (was, is, Breaks::Nothing)).collect(),
-            );
+            if let Some(before) = old.extensions.get(name) {
+                diff.changed(
+                    Kind::Extension,
+                    name,
+                    &[],
+                    Aspects::of_extension(before, after),
+                );
+            }
         }
         diff.changes
             .sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
@@ -266,17 +160,14 @@ impl Diff {
         }
     }
 
-    fn changed(
-        &mut self,
-        kind: Kind,
-        name: &str,
-        owners: &[&str],
-        mut aspects: Vec<(String, String, Breaks)>,
-    ) {
-        aspects.retain(|(was, is, _)| was != is);
-        if let Some(breaks) = aspects.iter().map(|aspect| aspect.2).max() {
-            let aspects = aspects.into_iter().map(|(was, is, _)| (was, is)).collect();
-            self.push(kind, name, owners, (Edit::Changed(aspects), breaks));
+    fn changed(&mut self, kind: Kind, name: &str, owners: &[&str], aspects: Aspects) {
+        if !aspects.phrases.is_empty() {
+            self.push(
+                kind,
+                name,
+                owners,
+                (Edit::Changed(aspects.phrases), aspects.breaks),
+            );
         }
     }
 

@@ -67,10 +67,10 @@ impl Element {
         }
         attributes.sort();
         if let Some(pair) = attributes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(malformed(format!(
-                "the attribute `{}` appears twice",
+            return Err(format!(
+                "the XML is malformed: the attribute `{}` appears twice",
                 pair[0].0
-            )));
+            ));
         }
         let name = start.name().as_ref().to_owned();
         Ok(Self {
@@ -83,8 +83,15 @@ impl Element {
     }
 }
 
-fn malformed(cause: impl std::fmt::Display) -> Cause {
-    format!("malformed XML: {cause}")
+/// quick-xml keeps the particulars in an error's source.
+fn malformed(error: impl std::error::Error) -> Cause {
+    let chain = std::iter::successors(Some::<&dyn std::error::Error>(&error), |error| {
+        error.source()
+    });
+    format!(
+        "the XML is malformed or cut short: {}",
+        chain.last().unwrap_or(&error)
+    )
 }
 
 fn character(reference: &BytesRef<'_>) -> Result<String, Cause> {
@@ -108,7 +115,9 @@ impl Tree {
     fn start(&mut self, start: &BytesStart<'_>, line: usize) -> Result<(), Cause> {
         let name = start.name().as_ref().to_owned();
         if self.root.is_some() {
-            return Err(malformed(format!("<{name}> comes after </registry>")));
+            return Err(format!(
+                "the XML is malformed: <{name}> comes after </registry>"
+            ));
         }
         if self.open.is_empty() && name != "registry" {
             let kind = if name.eq_ignore_ascii_case("html") {
@@ -185,9 +194,6 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Element, Error> {
             }
             Ok(Event::Eof) => return tree.finish().map_err(|cause| Error::new(file, line, cause)),
             Ok(_) => Ok(()),
-            Err(error @ quick_xml::Error::Syntax(_)) => {
-                Err(format!("the XML is malformed or cut short: {error}"))
-            }
             Err(error) => Err(malformed(error)),
         };
         step.map_err(|cause| Error::new(file, line, cause))?;
