@@ -7,7 +7,7 @@ mod source;
 use crate::Result;
 use crate::checkout::{Checkout, LOCK};
 use crate::files::{list, read_text};
-use clbind_registry::Lock;
+use clbind_registry::{Api, Lock, Overlay, Strictness};
 use plan::{Files, Plan};
 use std::path::PathBuf;
 use std::process::Command;
@@ -62,8 +62,13 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
 }
 
 /// The generated files by their path from the root, and the manifest's feature table.
-fn generate(_source: &Lock) -> Result<(Files, Option<String>)> {
-    Ok((Files::new(), None))
+fn generate(source: &Lock) -> Result<(Files, Option<String>)> {
+    let api = Api::resolve(&source.registry, &Overlay::built_in()?, Strictness::Pinned)?;
+    for gap in &api.gaps {
+        eprintln!("note: {gap}");
+    }
+    let output = clbind_generator::generate(&api, &clbind_generator::Options::default())?;
+    Ok((output.files, Some(output.features)))
 }
 
 fn test(checkout: &Checkout) -> Result {

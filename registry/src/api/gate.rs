@@ -1,0 +1,187 @@
+//! Which versions and extensions must be enabled for an item to exist.
+
+use crate::depends::{Revision, Version};
+use indexmap::IndexMap;
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+/// The position of an [`Owner`] among the [`Owners`]. Versions come first, oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OwnerId(pub(super) usize);
+
+/// A core version or an extension.
+#[derive(Clone, Debug)]
+pub struct Owner {
+    /// The registry's name: `CL_VERSION_1_2`, `cl_khr_icd`.
+    pub name: String,
+    /// The number of a core version.
+    pub version: Option<Version>,
+    /// The revision of an extension that the registry describes.
+    pub revision: Option<Revision>,
+    /// The revisions of an extension that have the registry's ABI. `None` admits all.
+    pub abi: Option<AbiRange>,
+    /// The names under which drivers advertise an extension's commands, its own first.
+    pub advertised_as: Vec<String>,
+    /// Whether an extension may still change.
+    pub experimental: bool,
+    /// Every other owner that is enabled along with this one.
+    pub implies: BTreeSet<OwnerId>,
+}
+
+/// Revisions of an extension that share an ABI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AbiRange {
+    /// The first.
+    pub from: Revision,
+    /// The last. Without one, the range ends before the major revision after the registry's.
+    pub to: Option<Revision>,
+    /// The major revision of the registry's text.
+    pub major: u32,
+}
+
+impl AbiRange {
+    /// Whether `revision` is in the range.
+    pub fn admits(&self, revision: Revision) -> bool {
+        revision >= self.from
+            && self
+                .to
+                .map_or(revision.major <= self.major, |to| revision <= to)
+    }
+}
+
+/// A condition on owners: one of its terms must hold, and a term holds if all its owners are enabled.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gate(Vec<Vec<OwnerId>>);
+
+impl Gate {
+    /// The gate of what always exists.
+    pub fn always() -> Self {
+        Self(vec![Vec::new()])
+    }
+
+    /// The gate of what nothing asks for.
+    pub fn never() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Its alternatives, in order.
+    pub fn terms(&self) -> &[Vec<OwnerId>] {
+        &self.0
+    }
+
+    /// Whether it always holds.
+    pub fn is_always(&self) -> bool {
+        self.0.iter().any(Vec::is_empty)
+    }
+}
+
+/// All versions and extensions, and the algebra of gates over them.
+#[derive(Clone, Debug, Default)]
+pub struct Owners(pub(super) IndexMap<String, Owner>);
+
+impl Index<OwnerId> for Owners {
+    type Output = Owner;
+
+    fn index(&self, id: OwnerId) -> &Owner {
+        &self.0[id.0]
+    }
+}
+
+impl Owners {
+    /// The versions, oldest first, then the extensions.
+    pub fn iter(&self) -> impl Iterator<Item = (OwnerId, &Owner)> {
+        self.0
+            .values()
+            .enumerate()
+            .map(|(index, owner)| (OwnerId(index), owner))
+    }
+
+    /// The owner with this name in the registry.
+    pub fn find(&self, name: &str) -> Option<OwnerId> {
+        self.0.get_index_of(name).map(OwnerId)
+    }
+
+    /// Whether this is the first core version, which is always enabled.
+    pub fn is_base(&self, id: OwnerId) -> bool {
+        id.0 == 0 && self[id].version.is_some()
+    }
+
+    /// The gate that holds when `id` is enabled.
+    pub fn gate(&self, id: OwnerId) -> Gate {
+        if self.is_base(id) {
+            Gate::always()
+        } else {
+            Gate(vec![vec![id]])
+        }
+    }
+
+    /// Whether `b` holds whenever `a` does.
+    pub fn implies(&self, a: &Gate, b: &Gate) -> bool {
+        a.0.iter()
+            .all(|a| b.0.iter().any(|b| self.term_implies(a, b)))
+    }
+
+    /// The gate that holds when either does.
+    pub fn or(&self, a: &Gate, b: &Gate) -> Gate {
+        self.simplest(a.0.clone(), b.0.iter().cloned())
+    }
+
+    /// The gate that holds when both do.
+    pub fn and(&self, a: &Gate, b: &Gate) -> Gate {
+        if self.implies(a, b) {
+            return a.clone();
+        }
+        let pairs =
+            a.0.iter()
+                .flat_map(|a| b.0.iter().map(move |b| a.iter().chain(b)));
+        self.simplest(
+            Vec::new(),
+            pairs.map(|ids| self.without_implied(ids.copied())),
+        )
+    }
+
+    /// What remains to be asked of `gate` where `known` holds.
+    pub fn given(&self, gate: &Gate, known: &Gate) -> Gate {
+        if self.implies(known, gate) {
+            return Gate::always();
+        }
+        let open = |id: &OwnerId| !known.0.iter().all(|term| self.term_implies(term, &[*id]));
+        let terms = gate
+            .0
+            .iter()
+            .map(|term| term.iter().copied().filter(open).collect());
+        self.simplest(Vec::new(), terms)
+    }
+
+    /// `ids` in order, less those that another of them implies. Of a cycle, the first stays.
+    pub fn without_implied(&self, ids: impl Iterator<Item = OwnerId>) -> Vec<OwnerId> {
+        let mut kept = Vec::new();
+        for id in ids.collect::<BTreeSet<_>>() {
+            if !self.term_implies(&kept, &[id]) {
+                kept.retain(|other| !self[id].implies.contains(other));
+                kept.push(id);
+            }
+        }
+        kept
+    }
+
+    fn term_implies(&self, a: &[OwnerId], b: &[OwnerId]) -> bool {
+        b.iter()
+            .all(|b| a.iter().any(|a| a == b || self[*a].implies.contains(b)))
+    }
+
+    fn simplest(
+        &self,
+        mut terms: Vec<Vec<OwnerId>>,
+        more: impl Iterator<Item = Vec<OwnerId>>,
+    ) -> Gate {
+        for term in more {
+            if !terms.iter().any(|known| self.term_implies(&term, known)) {
+                terms.retain(|known| !self.term_implies(known, &term));
+                terms.push(term);
+            }
+        }
+        terms.sort();
+        Gate(terms)
+    }
+}
