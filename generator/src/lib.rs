@@ -3,6 +3,7 @@
 mod context;
 mod layout;
 mod manifest;
+mod mock;
 mod naming;
 mod objects;
 mod raw;
@@ -12,6 +13,8 @@ use clbind_registry::Api;
 use context::Context;
 use layout::Layout;
 use std::collections::BTreeMap;
+
+pub use mock::generate_mock;
 
 /// What to generate.
 #[derive(Clone, Debug, Default)]

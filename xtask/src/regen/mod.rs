@@ -67,7 +67,8 @@ fn generate(source: &Lock) -> Result<(Files, Option<String>)> {
     for gap in &api.gaps {
         eprintln!("note: {gap}");
     }
-    let output = clbind_generator::generate(&api, &clbind_generator::Options::default())?;
+    let mut output = clbind_generator::generate(&api, &clbind_generator::Options::default())?;
+    output.files.extend(clbind_generator::generate_mock(&api)?);
     Ok((output.files, Some(output.features)))
 }
 
