@@ -5,6 +5,7 @@ mod diff;
 mod fetch;
 mod files;
 mod regen;
+mod test;
 
 use checkout::Checkout;
 use clap::{Parser, Subcommand};
@@ -24,12 +25,14 @@ struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask regen                  Generate, build and test the crate
+  cargo xtask test --install         Install what the tests need, and run them all
   cargo xtask fetch v3.1.0           Download a release of cl.xml
   cargo xtask diff v3.1.0 lock       List what has changed since";
 
 #[derive(Subcommand)]
 enum Command {
     Regen(regen::Options),
+    Test(test::Options),
     Fetch(fetch::Options),
     Diff(diff::Options),
 }
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
     let checkout = Checkout::find();
     let outcome = match Arguments::parse().command {
         Command::Regen(options) => regen::run(&checkout, &options),
+        Command::Test(options) => test::run(&checkout, &options),
         Command::Fetch(options) => fetch::run(&checkout, &options),
         Command::Diff(options) => diff::run(&checkout, &options),
     };
