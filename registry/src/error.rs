@@ -17,6 +17,17 @@ pub struct Error {
 }
 
 impl Error {
+    /// The `file` of a fault that is found in a [`crate::Registry`], which does not know its file.
+    pub(crate) const REGISTRY: &str = "registry";
+
+    /// Names the registry's file, if the fault is in the registry.
+    pub fn or_in(self, registry_file: &str) -> Self {
+        match self.file.as_str() {
+            Self::REGISTRY => Self::new(registry_file, self.line, self.cause),
+            _ => self,
+        }
+    }
+
     /// A fault at `line` of `file`.
     pub fn new(file: &str, line: usize, cause: impl Into<Cause>) -> Self {
         Self {

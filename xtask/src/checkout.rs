@@ -15,6 +15,14 @@ pub const PIN_FORMAT: &str = "clbind-pin 1";
 /// How many of a registry's warnings are shown.
 const MAX_WARNINGS: usize = 50;
 
+/// A registry, and the file that it was read from.
+pub struct Source {
+    /// The file, as messages name it.
+    pub file: String,
+    /// The registry and the file's identity.
+    pub lock: Lock,
+}
+
 /// A checkout of the project.
 pub struct Checkout {
     /// The folder with the workspace's manifest.
@@ -48,7 +56,7 @@ impl Checkout {
     }
 
     /// Reads a registry that the user names: a `cl.xml`, a lock, a downloaded tag, or `lock`.
-    pub fn open(&self, name: &Path) -> Result<Lock> {
+    pub fn open(&self, name: &Path) -> Result<Source> {
         let path = match name.to_str() {
             Some("lock") => self.root.join(LOCK),
             Some(tag) if Release::is_tag(tag) && !name.exists() => {
@@ -66,7 +74,8 @@ impl Checkout {
             .extension()
             .is_some_and(|extension| extension == "lock")
         {
-            return Ok(Lock::parse(&file, &bytes)?);
+            let lock = Lock::parse(&file, &bytes)?;
+            return Ok(Source { file, lock });
         }
         let parsed = Registry::from_xml(&file, &bytes)?;
         for warning in parsed.warnings.iter().take(MAX_WARNINGS) {
@@ -78,12 +87,16 @@ impl Checkout {
         // A download that has been edited since is no longer that release.
         let sha256 = sha256(&bytes);
         let fetched = fetched_pin(&path)?.filter(|pin| pin.sha256 == sha256);
-        Ok(Lock {
-            pin: fetched.unwrap_or(Pin {
-                sha256,
-                release: None,
-            }),
-            registry: parsed.registry,
+        let pin = fetched.unwrap_or(Pin {
+            sha256,
+            release: None,
+        });
+        Ok(Source {
+            file,
+            lock: Lock {
+                pin,
+                registry: parsed.registry,
+            },
         })
     }
 }

@@ -1,8 +1,7 @@
 //! `cargo xtask diff`
 
 use crate::Result;
-use crate::checkout::Checkout;
-use clbind_registry::Lock;
+use crate::checkout::{Checkout, Source};
 use clbind_registry::diff::Diff;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -28,23 +27,26 @@ Examples:
 /// Prints the differences.
 pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let (old, new) = (checkout.open(&options.old)?, checkout.open(&options.new)?);
-    let diff = Diff::between(&old.registry, &new.registry);
+    let diff = Diff::between(&old.lock.registry, &new.lock.registry);
     let text = format!(
         "## OpenCL registry: `{}` to `{}`\n\n{diff}",
-        title(&old, &options.old),
-        title(&new, &options.new)
+        title(&old),
+        title(&new)
     );
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }
 
-fn title(lock: &Lock, name: &Path) -> String {
+fn title(source: &Source) -> String {
     let file = || {
-        name.file_name()
+        Path::new(&source.file)
+            .file_name()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned()
     };
-    lock.pin
+    source
+        .lock
+        .pin
         .release
         .as_ref()
         .map_or_else(file, |release| release.tag.clone())

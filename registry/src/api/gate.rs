@@ -69,6 +69,13 @@ impl Gate {
         &self.0
     }
 
+    /// Drops the terms that need one of `absent`, and says whether it can still hold.
+    pub(super) fn rule_out(&mut self, absent: &BTreeSet<OwnerId>) -> bool {
+        self.0
+            .retain(|term| !term.iter().any(|id| absent.contains(id)));
+        !self.0.is_empty()
+    }
+
     /// Whether it always holds.
     pub fn is_always(&self) -> bool {
         self.0.iter().any(Vec::is_empty)

@@ -3,6 +3,7 @@
 mod gate;
 mod passes;
 mod raw;
+mod subset;
 mod typed;
 
 pub use crate::overlay::facts::{Implementer, Split};
@@ -15,12 +16,15 @@ use crate::error::Error;
 use crate::model::Registry;
 use crate::overlay::Overlay;
 use indexmap::IndexMap;
+use std::collections::BTreeSet;
 
 /// Everything that a binding needs to know. Each table is keyed by C name.
 #[derive(Clone, Debug, Default)]
 pub struct Api {
     /// The core versions and the extensions.
     pub owners: Owners,
+    /// The owners that [`Api::cut_down`] has left out. No gate mentions them.
+    pub omitted: BTreeSet<OwnerId>,
     /// Every named type.
     pub types: IndexMap<String, TypeDef>,
     /// Every constant.
@@ -54,8 +58,6 @@ pub enum Strictness {
     Pinned,
     /// Those of a vendor's files: this is another release, or a vendor's copy.
     Other,
-    /// None: parts of the registry have been cut away.
-    Subset,
 }
 
 impl Api {

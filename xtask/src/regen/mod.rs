@@ -1,54 +1,54 @@
 //! `cargo xtask regen`
 
 mod manifest;
+mod options;
 mod plan;
 mod source;
+mod standalone;
+mod upgrade;
+
+pub use options::Options;
 
 use crate::Result;
-use crate::checkout::{Checkout, LOCK};
-use crate::files::{list, read_text};
-use clbind_registry::{Api, Lock, Overlay, Strictness};
-use plan::{Files, Plan};
-use std::path::PathBuf;
+use crate::checkout::{Checkout, LOCK, Source};
+use crate::files::{list, read, read_text};
+use clbind_generator::Output;
+use clbind_registry::{Api, Lock, Overlay, Strictness, decode};
+use plan::Plan;
 use std::process::Command;
+
+/// The crate's folder, from the root.
+const CRATE: &str = "generated-bindings";
 
 /// The crate's manifest, from the root.
 const MANIFEST: &str = "generated-bindings/Cargo.toml";
-
-/// Generate the clbind crate, then build and test it
-///
-/// The registry is the one given as --registry, else the pinned release if it has been fetched,
-/// else registry/cl.lock. Only files that change are written.
-#[derive(clap::Args)]
-pub struct Options {
-    /// A cl.xml or a downloaded tag. Without --out, the lock and its pin move to it
-    #[arg(long, value_name = "FILE")]
-    registry: Option<PathBuf>,
-    /// Write nothing, and fail if anything is out of date
-    #[arg(long)]
-    check: bool,
-    /// Do not build and test the crate afterwards
-    #[arg(long)]
-    no_test: bool,
-}
 
 /// Brings the generated files up to date, or checks that they are.
 pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let lock = checkout.lock()?;
     let source = source::choose(checkout, options.registry.as_deref(), lock.as_ref())?;
-    let (mut files, features) = generate(&source)?;
-    files.insert(LOCK.to_owned(), source.to_string());
-    if let Some(features) = features {
-        let manifest = read_text(&checkout.root.join(MANIFEST))?;
-        files.insert(MANIFEST.to_owned(), manifest::splice(&manifest, &features)?);
+    let api = resolve(&source, lock.as_ref(), options)?;
+    if let Some(folder) = &options.out {
+        return standalone::run(checkout, folder, generate(&api, options)?, options);
+    }
+    if let Some(old) = lock.filter(|old| !options.check && old.registry != source.lock.registry) {
+        upgrade::check(&old.registry, &source.lock.registry, &api)?;
     }
 
+    let Output {
+        mut files,
+        features,
+    } = generate(&api, options)?;
+    files.extend(clbind_generator::generate_mock(&api)?);
+    let manifest = read_text(&checkout.root.join(MANIFEST))?;
+    files.insert(MANIFEST.to_owned(), manifest::splice(&manifest, &features)?);
+    files.insert(LOCK.to_owned(), source.lock.to_string());
     let mut generated = [
-        list(&checkout.root, "generated-bindings/src")?,
+        list(&checkout.root, &format!("{CRATE}/src"))?,
         list(&checkout.root, "tests")?,
     ]
     .concat();
-    generated.retain(|path| path.contains("/generated/"));
+    generated.retain(|path| is_generated(path));
     let plan = Plan::new(&checkout.root, &files, generated)?;
     if options.check {
         return plan.check();
@@ -61,15 +61,57 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     }
 }
 
-/// The generated files by their path from the root, and the manifest's feature table.
-fn generate(source: &Lock) -> Result<(Files, Option<String>)> {
-    let api = Api::resolve(&source.registry, &Overlay::built_in()?, Strictness::Pinned)?;
-    for gap in &api.gaps {
-        eprintln!("note: {gap}");
+/// A folder called `generated` holds nothing but what this command writes.
+fn is_generated(path: &str) -> bool {
+    path.contains("/generated/")
+}
+
+fn resolve(source: &Source, lock: Option<&Lock>, options: &Options) -> Result<Api> {
+    let mut overlay = Overlay::built_in()?;
+    for path in &options.overlay {
+        let file = path.display().to_string();
+        overlay.add(&file, &decode(&file, &read(path)?)?)?;
     }
-    let mut output = clbind_generator::generate(&api, &clbind_generator::Options::default())?;
-    output.files.extend(clbind_generator::generate_mock(&api)?);
-    Ok((output.files, Some(output.features)))
+    // The project's overlay must fit the release that is pinned, or is about to be.
+    let pin = &source.lock.pin;
+    let pinned = pin.release.is_some()
+        && (options.out.is_none() || lock.is_some_and(|lock| lock.pin == *pin));
+    let strictness = if pinned {
+        Strictness::Pinned
+    } else {
+        Strictness::Other
+    };
+    let mut api = Api::resolve(&source.lock.registry, &overlay, strictness)
+        .map_err(|error| error.or_in(&source.file))?;
+    if options.api.is_some() || !options.extensions.is_empty() {
+        api.cut_down(options.api, &options.extensions)?;
+        let kept = api
+            .owners
+            .iter()
+            .filter(|(id, _)| !api.omitted.contains(id));
+        eprintln!(
+            "Keeping {}",
+            Vec::from_iter(kept.map(|(_, owner)| owner.name.as_str())).join(", ")
+        );
+    }
+    Ok(api)
+}
+
+fn generate(api: &Api, options: &Options) -> Result<Output> {
+    if !options.raw_only {
+        api.gaps.iter().for_each(|gap| eprintln!("note: {gap}"));
+    }
+    eprintln!(
+        "Generating {} commands and {} constants",
+        api.commands.len(),
+        api.constants.len()
+    );
+    Ok(clbind_generator::generate(
+        api,
+        &clbind_generator::Options {
+            raw_only: options.raw_only,
+        },
+    )?)
 }
 
 fn test(checkout: &Checkout) -> Result {

@@ -90,7 +90,6 @@ impl<'a> Resolver<'a> {
             let strict = match self.strictness {
                 Strictness::Pinned => true,
                 Strictness::Other => !layer.built_in,
-                Strictness::Subset => false,
             };
             table(&layer.facts)
                 .iter()
@@ -110,7 +109,7 @@ impl<'a> Resolver<'a> {
 
 /// A fault of the registry that only resolving it shows.
 fn fault(line: Line, name: &str, cause: Cause) -> Error {
-    Error::new("registry", line.0, format!("`{name}`: {cause}"))
+    Error::new(Error::REGISTRY, line.0, format!("`{name}`: {cause}"))
 }
 
 /// The entry of `table` for `name`, which is a `what`.
