@@ -1,13 +1,14 @@
 //! What every emitter needs: the Rust name of each item, types, `cfg`s and documentation.
 
 use crate::naming::{Scope, ident};
+use crate::objects::tables::{Table, tables};
 use clbind_registry::api::{Gate, OwnerId, Prototype, Ty, Variable};
 use clbind_registry::c::Scalar;
 use clbind_registry::{Api, Deprecation};
 use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// What generated files import or take from the prelude.
 const IMPORTED: &[&str] = &[
@@ -44,7 +45,21 @@ const IN_ROOT: &[&str] = &[
 ];
 
 /// The names of the locals in generated functions.
-const LOCALS: &[&str] = &["call", "cl", "code", "function", "it", "result"];
+const LOCALS: &[&str] = &[
+    "call",
+    "code",
+    "dimensions",
+    "driver",
+    "function",
+    "input",
+    "it",
+    "place",
+    "query",
+    "raw",
+    "result",
+    "room",
+    "used",
+];
 
 const REGISTRY: &str = "https://registry.khronos.org/OpenCL/";
 
@@ -64,6 +79,8 @@ pub(crate) struct Context<'a> {
     modules: HashMap<OwnerId, String>,
     /// The module of items that several owners share.
     pub shared: String,
+    /// The extensions that have commands.
+    pub tables: BTreeMap<OwnerId, Table<'a>>,
 }
 
 impl<'a> Context<'a> {
@@ -118,6 +135,7 @@ impl<'a> Context<'a> {
             root: root.collect(),
             modules,
             shared,
+            tables: tables(api),
         }
     }
 

@@ -145,7 +145,17 @@ impl<'a> Layout<'a> {
     pub fn into_files(mut self) -> Vec<File<'a>> {
         let (cx, topics) = (self.cx, std::mem::take(&mut self.topics));
         self.file("mod.rs", move || {
-            let modules = topics.iter().map(|(name, export, gate)| declare(name, *export, cx.cfg(gate, &Gate::always())));
+            let modules = topics.iter().map(|(name, export, gate)| {
+                declare(
+                    name,
+                    *export,
+                    if gate.is_always() {
+                        cx.cfg(gate, &Gate::always())
+                    } else {
+                        quote!(#[cfg(any())])
+                    },
+                )
+            });
             quote! {
                 //! Everything that comes from the registry.
                 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
@@ -153,6 +163,7 @@ impl<'a> Layout<'a> {
                 #![allow(clippy::approx_constant, clippy::excessive_precision)]
                 #![allow(clippy::too_many_arguments, clippy::type_complexity)]
                 #![allow(clippy::unnecessary_cast, clippy::upper_case_acronyms)]
+                #![allow(clippy::needless_question_mark)]
                 #(#modules)*
             }
         });
@@ -161,7 +172,9 @@ impl<'a> Layout<'a> {
 }
 
 fn inner_doc(text: &str) -> TokenStream {
-    let lines = text.lines().map(|line| format!(" {line}"));
+    let lines = text
+        .lines()
+        .map(|line| format!(" {line}").trim_end().to_owned());
     quote!(#(#![doc = #lines])*)
 }
 

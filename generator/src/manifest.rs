@@ -6,7 +6,11 @@ use clbind_registry::api::OwnerId;
 pub(crate) fn features(cx: &Context) -> String {
     let owners = &cx.api.owners;
     let quoted = |id: OwnerId| format!("\"{}\"", cx.feature(id));
-    let optional = || owners.iter().filter(|(id, _)| !owners.is_base(*id) && !cx.api.omitted.contains(id));
+    let optional = || {
+        owners
+            .iter()
+            .filter(|(id, _)| !owners.is_base(*id) && !cx.api.omitted.contains(id))
+    };
     let newest = optional()
         .filter(|(_, owner)| owner.version.is_some())
         .last();

@@ -62,14 +62,13 @@ pub(crate) fn text(tokens: TokenStream) -> Result<String, String> {
     for line in formatted.lines() {
         let code = line.trim_start();
         let indent = &line[..line.len() - code.len()];
-        let comment = code.strip_prefix("/// SAFETY:");
-        if comment.is_none() && starts_paragraph(previous, code, indent.is_empty()) {
+        let comment = code.starts_with("/// SAFETY:")
+            || previous.starts_with("// ") && code.starts_with("///");
+        let code = if comment { &code[1..] } else { code };
+        if starts_paragraph(previous, code, indent.is_empty()) {
             text.push('\n');
         }
-        match comment {
-            Some(reason) => text.extend([indent, "// SAFETY:", reason, "\n"]),
-            None => text.extend([line.trim_end(), "\n"]),
-        }
+        text.extend([indent, code.trim_end(), "\n"]);
         previous = code;
     }
     Ok(text)
@@ -77,9 +76,10 @@ pub(crate) fn text(tokens: TokenStream) -> Result<String, String> {
 
 /// The formatter leaves no blank lines, so this says where one goes.
 fn starts_paragraph(previous: &str, line: &str, at_top_level: bool) -> bool {
-    let is_header = |line: &str| line.starts_with("//!") || line.starts_with("#![") && line.ends_with(']');
+    let is_header =
+        |line: &str| line.starts_with("//!") || line.starts_with("#![") && line.ends_with(']');
     let after_item = previous.ends_with([';', '}']) && !previous.starts_with("//");
-    let starts_item =
-        line.starts_with("///") || at_top_level && (line.starts_with("impl") || previous == "}");
+    let starts_item = line.starts_with("///")
+        || at_top_level && (line.starts_with("impl") || previous == "}" && line != "}");
     after_item && starts_item || is_header(previous) && !line.starts_with("#![") && !is_header(line)
 }

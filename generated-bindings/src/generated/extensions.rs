@@ -851,5 +851,4 @@ impl core::fmt::Display for Extension {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.pad(self.0)
     }
-
 }

@@ -6,6 +6,7 @@
 #![allow(clippy::approx_constant, clippy::excessive_precision)]
 #![allow(clippy::too_many_arguments, clippy::type_complexity)]
 #![allow(clippy::unnecessary_cast, clippy::upper_case_acronyms)]
+#![allow(clippy::needless_question_mark)]
 
 pub mod sys;
 mod calls;
@@ -15,3 +16,21 @@ mod enum_name;
 pub use self::enum_name::*;
 mod extensions;
 pub use self::extensions::*;
+#[cfg(any())]
+mod handles;
+#[cfg(any())]
+pub use self::handles::*;
+#[cfg(any())]
+mod getters;
+#[cfg(any())]
+mod describe;
+#[cfg(any())]
+mod structs;
+#[cfg(any())]
+pub use self::structs::*;
+#[cfg(any())]
+mod lists;
+#[cfg(any())]
+pub use self::lists::*;
+#[cfg(any())]
+pub mod ext;

@@ -2383,5 +2383,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueTask", code)
     }
-
 }

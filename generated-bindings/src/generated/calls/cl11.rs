@@ -363,5 +363,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyBufferRect", code)
     }
-
 }

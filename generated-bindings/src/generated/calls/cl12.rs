@@ -563,5 +563,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(None, Some(&result));
         Ok(result)
     }
-
 }

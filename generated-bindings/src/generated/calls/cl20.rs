@@ -504,5 +504,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMUnmap", code)
     }
-
 }

@@ -239,5 +239,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMigrateMem", code)
     }
-
 }

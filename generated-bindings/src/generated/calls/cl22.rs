@@ -67,5 +67,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetProgramSpecializationConstant", code)
     }
-
 }

@@ -120,5 +120,4 @@ impl crate::sys::Functions {
         check("clCreateImageWithProperties", code)?;
         Ok(result)
     }
-
 }

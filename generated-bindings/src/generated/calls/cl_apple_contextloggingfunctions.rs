@@ -98,5 +98,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(None, None);
         Ok(())
     }
-
 }

@@ -36,5 +36,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetMemObjectDestructorAPPLE", code)
     }
-
 }

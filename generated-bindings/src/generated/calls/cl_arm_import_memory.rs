@@ -42,5 +42,4 @@ impl crate::sys::Functions {
         check("clImportMemoryARM", code)?;
         Ok(result)
     }
-
 }

@@ -366,5 +366,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelExecInfoARM", code)
     }
-
 }

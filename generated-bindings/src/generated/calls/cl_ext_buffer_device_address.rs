@@ -30,5 +30,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelArgDevicePointerEXT", code)
     }
-
 }

@@ -80,5 +80,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCreateSubDevicesEXT", code)
     }
-
 }

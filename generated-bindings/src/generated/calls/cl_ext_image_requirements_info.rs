@@ -58,5 +58,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetImageRequirementsInfoEXT", code)
     }
-
 }

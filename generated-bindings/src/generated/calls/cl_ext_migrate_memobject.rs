@@ -52,5 +52,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMigrateMemObjectEXT", code)
     }
-
 }

@@ -61,5 +61,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueGenerateMipmapIMG", code)
     }
-
 }

@@ -180,5 +180,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseDX9ObjectsINTEL", code)
     }
-
 }

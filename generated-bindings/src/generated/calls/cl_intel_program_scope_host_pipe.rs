@@ -111,5 +111,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWriteHostPipeINTEL", code)
     }
-
 }

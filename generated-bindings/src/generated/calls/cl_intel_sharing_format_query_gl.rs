@@ -49,5 +49,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedGLTextureFormatsINTEL", code)
     }
-
 }

@@ -473,5 +473,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMemAdviseINTEL", code)
     }
-
 }

@@ -179,5 +179,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseVA_APIMediaSurfacesINTEL", code)
     }
-
 }

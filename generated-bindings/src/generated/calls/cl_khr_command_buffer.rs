@@ -859,5 +859,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetCommandBufferInfoKHR", code)
     }
-
 }

@@ -55,5 +55,4 @@ impl crate::sys::Functions {
         check("clRemapCommandBufferKHR", code)?;
         Ok(result)
     }
-
 }

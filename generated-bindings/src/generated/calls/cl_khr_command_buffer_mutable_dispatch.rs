@@ -79,5 +79,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetMutableCommandInfoKHR", code)
     }
-
 }

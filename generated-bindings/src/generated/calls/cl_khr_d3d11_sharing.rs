@@ -244,5 +244,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseD3D11ObjectsKHR", code)
     }
-
 }

@@ -183,5 +183,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseDX9MediaSurfacesKHR", code)
     }
-
 }

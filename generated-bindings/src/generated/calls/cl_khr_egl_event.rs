@@ -32,5 +32,4 @@ impl crate::sys::Functions {
         check("clCreateEventFromEGLSyncKHR", code)?;
         Ok(result)
     }
-
 }

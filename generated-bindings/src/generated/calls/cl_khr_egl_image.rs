@@ -130,5 +130,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseEGLObjectsKHR", code)
     }
-
 }

@@ -93,5 +93,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseExternalMemObjectsKHR", code)
     }
-
 }

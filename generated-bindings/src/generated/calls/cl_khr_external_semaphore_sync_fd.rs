@@ -34,5 +34,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clReImportSemaphoreSyncFdKHR", code)
     }
-
 }

@@ -31,5 +31,4 @@ impl crate::sys::Functions {
         check("clCreateEventFromGLsyncKHR", code)?;
         Ok(result)
     }
-
 }

@@ -378,5 +378,4 @@ impl crate::sys::Functions {
         check("clCreateFromGLTexture3D", code)?;
         Ok(result)
     }
-
 }

@@ -82,5 +82,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clIcdSetPlatformDispatchDataKHR", code)
     }
-
 }

@@ -32,5 +32,4 @@ impl crate::sys::Functions {
         check("clCreateProgramWithILKHR", code)?;
         Ok(result)
     }
-
 }

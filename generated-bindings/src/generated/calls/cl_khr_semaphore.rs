@@ -212,5 +212,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clRetainSemaphoreKHR", code)
     }
-
 }

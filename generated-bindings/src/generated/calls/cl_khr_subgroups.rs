@@ -55,5 +55,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelSubGroupInfoKHR", code)
     }
-
 }

@@ -25,5 +25,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clTerminateContextKHR", code)
     }
-
 }

@@ -168,5 +168,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSVMSuggestedTypeIndexKHR", code)
     }
-
 }

@@ -38,5 +38,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetICDLoaderInfoOCLICD", code)
     }
-
 }

@@ -129,5 +129,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clDeinitLayer", code)
     }
-
 }

@@ -29,5 +29,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetContentSizeBufferPoCL", code)
     }
-
 }

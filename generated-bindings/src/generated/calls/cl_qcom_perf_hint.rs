@@ -32,5 +32,4 @@ impl crate::sys::Functions {
         #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetPerfHintQCOM", code)
     }
-
 }

@@ -1120,5 +1120,4 @@ impl Functions {
         // SAFETY: the struct is these pointers in this order, and null is `None`.
         unsafe { core::mem::transmute::<[*mut c_void; COMMANDS.len()], Self>(slots) }
     }
-
 }

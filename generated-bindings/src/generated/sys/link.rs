@@ -1373,5 +1373,4 @@ pub(crate) fn linked_symbol(name: &core::ffi::CStr) -> *mut c_void {
         b"clEnqueueTask" => self::clEnqueueTask as *mut c_void,
         _ => core::ptr::null_mut(),
     }
-
 }

@@ -31,7 +31,6 @@ pub unsafe extern "system" fn clGetDeviceIDsFromD3D10KHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10BufferKHR<const PLATFORM: usize>(
@@ -48,7 +47,6 @@ pub unsafe extern "system" fn clCreateFromD3D10BufferKHR<const PLATFORM: usize>(
             &[word(context), word(flags), word(resource), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10Texture2DKHR<const PLATFORM: usize>(
@@ -72,7 +70,6 @@ pub unsafe extern "system" fn clCreateFromD3D10Texture2DKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10Texture3DKHR<const PLATFORM: usize>(
@@ -96,7 +93,6 @@ pub unsafe extern "system" fn clCreateFromD3D10Texture3DKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireD3D10ObjectsKHR<const PLATFORM: usize>(
@@ -122,7 +118,6 @@ pub unsafe extern "system" fn clEnqueueAcquireD3D10ObjectsKHR<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseD3D10ObjectsKHR<const PLATFORM: usize>(
@@ -148,7 +143,6 @@ pub unsafe extern "system" fn clEnqueueReleaseD3D10ObjectsKHR<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR<const PLATFORM: usize>(
@@ -176,7 +170,6 @@ pub unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11BufferKHR<const PLATFORM: usize>(
@@ -193,7 +186,6 @@ pub unsafe extern "system" fn clCreateFromD3D11BufferKHR<const PLATFORM: usize>(
             &[word(context), word(flags), word(resource), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11Texture2DKHR<const PLATFORM: usize>(
@@ -217,7 +209,6 @@ pub unsafe extern "system" fn clCreateFromD3D11Texture2DKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11Texture3DKHR<const PLATFORM: usize>(
@@ -241,7 +232,6 @@ pub unsafe extern "system" fn clCreateFromD3D11Texture3DKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireD3D11ObjectsKHR<const PLATFORM: usize>(
@@ -267,7 +257,6 @@ pub unsafe extern "system" fn clEnqueueAcquireD3D11ObjectsKHR<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseD3D11ObjectsKHR<const PLATFORM: usize>(
@@ -293,7 +282,6 @@ pub unsafe extern "system" fn clEnqueueReleaseD3D11ObjectsKHR<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR<
@@ -325,7 +313,6 @@ pub unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceKHR<const PLATFORM: usize>(
@@ -351,7 +338,6 @@ pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceKHR<const PLATFORM: usi
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireDX9MediaSurfacesKHR<const PLATFORM: usize>(
@@ -377,7 +363,6 @@ pub unsafe extern "system" fn clEnqueueAcquireDX9MediaSurfacesKHR<const PLATFORM
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseDX9MediaSurfacesKHR<const PLATFORM: usize>(
@@ -403,7 +388,6 @@ pub unsafe extern "system" fn clEnqueueReleaseDX9MediaSurfacesKHR<const PLATFORM
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL<const PLATFORM: usize>(
@@ -431,7 +415,6 @@ pub unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL<const PLATFORM: usize>(
@@ -457,7 +440,6 @@ pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL<const PLATFORM: u
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL<const PLATFORM: usize>(
@@ -483,7 +465,6 @@ pub unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL<const PLATFORM: usize>(
@@ -509,7 +490,6 @@ pub unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateEventFromEGLSyncKHR<const PLATFORM: usize>(
@@ -526,7 +506,6 @@ pub unsafe extern "system" fn clCreateEventFromEGLSyncKHR<const PLATFORM: usize>
             &[word(context), word(sync), word(display), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromEGLImageKHR<const PLATFORM: usize>(
@@ -552,7 +531,6 @@ pub unsafe extern "system" fn clCreateFromEGLImageKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR<const PLATFORM: usize>(
@@ -578,7 +556,6 @@ pub unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR<const PLATFORM: usize>(
@@ -604,7 +581,6 @@ pub unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE<const PLATFORM: usize>(
@@ -621,7 +597,6 @@ pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE<const PLATFORM: usiz
             &[word(errstr), word(private_info), word(cb), word(user_data)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE<const PLATFORM: usize>(
@@ -638,7 +613,6 @@ pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE<const PLATFORM: usize>(
             &[word(errstr), word(private_info), word(cb), word(user_data)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clLogMessagesToStderrAPPLE<const PLATFORM: usize>(
@@ -655,7 +629,6 @@ pub unsafe extern "system" fn clLogMessagesToStderrAPPLE<const PLATFORM: usize>(
             &[word(errstr), word(private_info), word(cb), word(user_data)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clIcdGetPlatformIDsKHR<const PLATFORM: usize>(
@@ -667,7 +640,6 @@ pub unsafe extern "system" fn clIcdGetPlatformIDsKHR<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 27, &[word(num_entries), word(platforms), word(num_platforms)])
     }
-
 }
 
 pub unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR<
@@ -695,7 +667,6 @@ pub unsafe extern "system" fn clCreateProgramWithILKHR<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 30, &[word(context), word(il), word(length), word(errcode_ret)])
     }
-
 }
 
 pub unsafe extern "system" fn clTerminateContextKHR<const PLATFORM: usize>(
@@ -721,7 +692,6 @@ pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR<
             &[word(context), word(device), word(properties), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clReleaseDeviceEXT<const PLATFORM: usize>(
@@ -759,7 +729,6 @@ pub unsafe extern "system" fn clCreateSubDevicesEXT<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT<const PLATFORM: usize>(
@@ -787,7 +756,6 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT<const PLATFORM: usize
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceImageInfoQCOM<const PLATFORM: usize>(
@@ -817,7 +785,6 @@ pub unsafe extern "system" fn clGetDeviceImageInfoQCOM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG<const PLATFORM: usize>(
@@ -843,7 +810,6 @@ pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG<const PLATFORM: 
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG<const PLATFORM: usize>(
@@ -875,7 +841,6 @@ pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG<const PLATFORM: usize>(
@@ -901,7 +866,6 @@ pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG<const PLATFORM: 
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR<const PLATFORM: usize>(
@@ -931,7 +895,6 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR<
@@ -959,7 +922,6 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR<const PLATFORM: usize>(
@@ -996,7 +958,6 @@ pub unsafe extern "system" fn clEnqueueWaitSemaphoresKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR<const PLATFORM: usize>(
@@ -1024,7 +985,6 @@ pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR<const PLATFORM: usize
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSemaphoreInfoKHR<const PLATFORM: usize>(
@@ -1048,7 +1008,6 @@ pub unsafe extern "system" fn clGetSemaphoreInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clReleaseSemaphoreKHR<const PLATFORM: usize>(
@@ -1088,7 +1047,6 @@ pub unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR<const PLATFORM: usi
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR<const PLATFORM: usize>(
@@ -1125,7 +1083,6 @@ pub unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR<
@@ -1153,7 +1110,6 @@ pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clImportMemoryARM<const PLATFORM: usize>(
@@ -1179,7 +1135,6 @@ pub unsafe extern "system" fn clImportMemoryARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSVMAllocARM<const PLATFORM: usize>(
@@ -1192,7 +1147,6 @@ pub unsafe extern "system" fn clSVMAllocARM<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 54, &[word(context), word(flags), word(size), word(alignment)])
     }
-
 }
 
 pub unsafe extern "system" fn clSVMFreeARM<const PLATFORM: usize>(
@@ -1237,7 +1191,6 @@ pub unsafe extern "system" fn clEnqueueSVMFreeARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemcpyARM<const PLATFORM: usize>(
@@ -1267,7 +1220,6 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpyARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemFillARM<const PLATFORM: usize>(
@@ -1297,7 +1249,6 @@ pub unsafe extern "system" fn clEnqueueSVMMemFillARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMapARM<const PLATFORM: usize>(
@@ -1327,7 +1278,6 @@ pub unsafe extern "system" fn clEnqueueSVMMapARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMUnmapARM<const PLATFORM: usize>(
@@ -1351,7 +1301,6 @@ pub unsafe extern "system" fn clEnqueueSVMUnmapARM<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetKernelArgSVMPointerARM<const PLATFORM: usize>(
@@ -1377,7 +1326,6 @@ pub unsafe extern "system" fn clSetKernelExecInfoARM<const PLATFORM: usize>(
             &[word(kernel), word(param_name), word(param_value_size), word(param_value)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateAcceleratorINTEL<const PLATFORM: usize>(
@@ -1401,7 +1349,6 @@ pub unsafe extern "system" fn clCreateAcceleratorINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetAcceleratorInfoINTEL<const PLATFORM: usize>(
@@ -1425,7 +1372,6 @@ pub unsafe extern "system" fn clGetAcceleratorInfoINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainAcceleratorINTEL<const PLATFORM: usize>(
@@ -1472,7 +1418,6 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromGLBuffer<const PLATFORM: usize>(
@@ -1489,7 +1434,6 @@ pub unsafe extern "system" fn clCreateFromGLBuffer<const PLATFORM: usize>(
             &[word(context), word(flags), word(bufobj), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture<const PLATFORM: usize>(
@@ -1515,7 +1459,6 @@ pub unsafe extern "system" fn clCreateFromGLTexture<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromGLRenderbuffer<const PLATFORM: usize>(
@@ -1532,7 +1475,6 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer<const PLATFORM: usize>(
             &[word(context), word(flags), word(renderbuffer), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetGLObjectInfo<const PLATFORM: usize>(
@@ -1544,7 +1486,6 @@ pub unsafe extern "system" fn clGetGLObjectInfo<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 72, &[word(memobj), word(gl_object_type), word(gl_object_name)])
     }
-
 }
 
 pub unsafe extern "system" fn clGetGLTextureInfo<const PLATFORM: usize>(
@@ -1568,7 +1509,6 @@ pub unsafe extern "system" fn clGetGLTextureInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireGLObjects<const PLATFORM: usize>(
@@ -1594,7 +1534,6 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseGLObjects<const PLATFORM: usize>(
@@ -1620,7 +1559,6 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture2D<const PLATFORM: usize>(
@@ -1646,7 +1584,6 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture3D<const PLATFORM: usize>(
@@ -1672,7 +1609,6 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL<
@@ -1702,7 +1638,6 @@ pub unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateFromVA_APIMediaSurfaceINTEL<const PLATFORM: usize>(
@@ -1720,7 +1655,6 @@ pub unsafe extern "system" fn clCreateFromVA_APIMediaSurfaceINTEL<const PLATFORM
             &[word(context), word(flags), word(surface), word(plane), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireVA_APIMediaSurfacesINTEL<
@@ -1748,7 +1682,6 @@ pub unsafe extern "system" fn clEnqueueAcquireVA_APIMediaSurfacesINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseVA_APIMediaSurfacesINTEL<
@@ -1776,7 +1709,6 @@ pub unsafe extern "system" fn clEnqueueReleaseVA_APIMediaSurfacesINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clHostMemAllocINTEL<const PLATFORM: usize>(
@@ -1800,7 +1732,6 @@ pub unsafe extern "system" fn clHostMemAllocINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clDeviceMemAllocINTEL<const PLATFORM: usize>(
@@ -1826,7 +1757,6 @@ pub unsafe extern "system" fn clDeviceMemAllocINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSharedMemAllocINTEL<const PLATFORM: usize>(
@@ -1852,7 +1782,6 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clMemFreeINTEL<const PLATFORM: usize>(
@@ -1894,7 +1823,6 @@ pub unsafe extern "system" fn clGetMemAllocInfoINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetKernelArgMemPointerINTEL<const PLATFORM: usize>(
@@ -1931,7 +1859,6 @@ pub unsafe extern "system" fn clEnqueueMemsetINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMemFillINTEL<const PLATFORM: usize>(
@@ -1961,7 +1888,6 @@ pub unsafe extern "system" fn clEnqueueMemFillINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMemcpyINTEL<const PLATFORM: usize>(
@@ -1991,7 +1917,6 @@ pub unsafe extern "system" fn clEnqueueMemcpyINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemINTEL<const PLATFORM: usize>(
@@ -2019,7 +1944,6 @@ pub unsafe extern "system" fn clEnqueueMigrateMemINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMemAdviseINTEL<const PLATFORM: usize>(
@@ -2047,7 +1971,6 @@ pub unsafe extern "system" fn clEnqueueMemAdviseINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL<const PLATFORM: usize>(
@@ -2073,7 +1996,6 @@ pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL<const PLATFORM: 
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateCommandBufferKHR<const PLATFORM: usize>(
@@ -2090,7 +2012,6 @@ pub unsafe extern "system" fn clCreateCommandBufferKHR<const PLATFORM: usize>(
             &[word(num_queues), word(queues), word(properties), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clFinalizeCommandBufferKHR<const PLATFORM: usize>(
@@ -2137,7 +2058,6 @@ pub unsafe extern "system" fn clEnqueueCommandBufferKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR<const PLATFORM: usize>(
@@ -2165,7 +2085,6 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR<const PLATFORM: us
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferKHR<const PLATFORM: usize>(
@@ -2203,7 +2122,6 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferRectKHR<const PLATFORM: usize>(
@@ -2249,7 +2167,6 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferToImageKHR<const PLATFORM: usize>(
@@ -2287,7 +2204,6 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandCopyImageKHR<const PLATFORM: usize>(
@@ -2325,7 +2241,6 @@ pub unsafe extern "system" fn clCommandCopyImageKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandCopyImageToBufferKHR<const PLATFORM: usize>(
@@ -2363,7 +2278,6 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandFillBufferKHR<const PLATFORM: usize>(
@@ -2401,7 +2315,6 @@ pub unsafe extern "system" fn clCommandFillBufferKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandFillImageKHR<const PLATFORM: usize>(
@@ -2437,7 +2350,6 @@ pub unsafe extern "system" fn clCommandFillImageKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandNDRangeKernelKHR<const PLATFORM: usize>(
@@ -2475,7 +2387,6 @@ pub unsafe extern "system" fn clCommandNDRangeKernelKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandSVMMemcpyKHR<const PLATFORM: usize>(
@@ -2509,7 +2420,6 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCommandSVMMemFillKHR<const PLATFORM: usize>(
@@ -2545,7 +2455,6 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetCommandBufferInfoKHR<const PLATFORM: usize>(
@@ -2569,7 +2478,6 @@ pub unsafe extern "system" fn clGetCommandBufferInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clUpdateMutableCommandsKHR<const PLATFORM: usize>(
@@ -2586,7 +2494,6 @@ pub unsafe extern "system" fn clUpdateMutableCommandsKHR<const PLATFORM: usize>(
             &[word(command_buffer), word(num_configs), word(config_types), word(configs)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetMutableCommandInfoKHR<const PLATFORM: usize>(
@@ -2610,7 +2517,6 @@ pub unsafe extern "system" fn clGetMutableCommandInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRemapCommandBufferKHR<const PLATFORM: usize>(
@@ -2640,7 +2546,6 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetContentSizeBufferPoCL<const PLATFORM: usize>(
@@ -2672,7 +2577,6 @@ pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR<const PLATFORM: usize>
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR<const PLATFORM: usize>(
@@ -2685,7 +2589,6 @@ pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 117, &[word(context), word(properties), word(flags), word(ptr)])
     }
-
 }
 
 pub unsafe extern "system" fn clGetSVMPointerInfoKHR<const PLATFORM: usize>(
@@ -2713,7 +2616,6 @@ pub unsafe extern "system" fn clGetSVMPointerInfoKHR<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR<const PLATFORM: usize>(
@@ -2739,7 +2641,6 @@ pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetPlatformIDs<const PLATFORM: usize>(
@@ -2751,7 +2652,6 @@ pub unsafe extern "system" fn clGetPlatformIDs<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 120, &[word(num_entries), word(platforms), word(num_platforms)])
     }
-
 }
 
 pub unsafe extern "system" fn clGetPlatformInfo<const PLATFORM: usize>(
@@ -2775,7 +2675,6 @@ pub unsafe extern "system" fn clGetPlatformInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceIDs<const PLATFORM: usize>(
@@ -2799,7 +2698,6 @@ pub unsafe extern "system" fn clGetDeviceIDs<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetDeviceInfo<const PLATFORM: usize>(
@@ -2823,7 +2721,6 @@ pub unsafe extern "system" fn clGetDeviceInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateSubDevices<const PLATFORM: usize>(
@@ -2847,7 +2744,6 @@ pub unsafe extern "system" fn clCreateSubDevices<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainDevice<const PLATFORM: usize>(
@@ -2886,7 +2782,6 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer<const PLATFORM: usize>(
             &[word(device), word(device_timestamp), word(host_timestamp)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetHostTimer<const PLATFORM: usize>(
@@ -2927,7 +2822,6 @@ pub unsafe extern "system" fn clCreateContext<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateContextFromType<const PLATFORM: usize>(
@@ -2958,7 +2852,6 @@ pub unsafe extern "system" fn clCreateContextFromType<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainContext<const PLATFORM: usize>(
@@ -2996,7 +2889,6 @@ pub unsafe extern "system" fn clGetContextInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetContextDestructorCallback<const PLATFORM: usize>(
@@ -3024,7 +2916,6 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties<const PLATFORM:
             &[word(context), word(device), word(properties), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainCommandQueue<const PLATFORM: usize>(
@@ -3062,7 +2953,6 @@ pub unsafe extern "system" fn clGetCommandQueueInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateBuffer<const PLATFORM: usize>(
@@ -3080,7 +2970,6 @@ pub unsafe extern "system" fn clCreateBuffer<const PLATFORM: usize>(
             &[word(context), word(flags), word(size), word(host_ptr), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateBufferWithProperties<const PLATFORM: usize>(
@@ -3106,7 +2995,6 @@ pub unsafe extern "system" fn clCreateBufferWithProperties<const PLATFORM: usize
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateSubBuffer<const PLATFORM: usize>(
@@ -3130,7 +3018,6 @@ pub unsafe extern "system" fn clCreateSubBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateImage<const PLATFORM: usize>(
@@ -3156,7 +3043,6 @@ pub unsafe extern "system" fn clCreateImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateImageWithProperties<const PLATFORM: usize>(
@@ -3184,7 +3070,6 @@ pub unsafe extern "system" fn clCreateImageWithProperties<const PLATFORM: usize>
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreatePipe<const PLATFORM: usize>(
@@ -3210,7 +3095,6 @@ pub unsafe extern "system" fn clCreatePipe<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainMemObject<const PLATFORM: usize>(
@@ -3250,7 +3134,6 @@ pub unsafe extern "system" fn clGetSupportedImageFormats<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetMemObjectInfo<const PLATFORM: usize>(
@@ -3274,7 +3157,6 @@ pub unsafe extern "system" fn clGetMemObjectInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetImageInfo<const PLATFORM: usize>(
@@ -3298,7 +3180,6 @@ pub unsafe extern "system" fn clGetImageInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetPipeInfo<const PLATFORM: usize>(
@@ -3322,7 +3203,6 @@ pub unsafe extern "system" fn clGetPipeInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetMemObjectDestructorCallback<const PLATFORM: usize>(
@@ -3357,7 +3237,6 @@ pub unsafe extern "system" fn clSVMAlloc<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 154, &[word(context), word(flags), word(size), word(alignment)])
     }
-
 }
 
 pub unsafe extern "system" fn clSVMFree<const PLATFORM: usize>(
@@ -3381,7 +3260,6 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties<const PLATFORM: usiz
             &[word(context), word(sampler_properties), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clRetainSampler<const PLATFORM: usize>(
@@ -3419,7 +3297,6 @@ pub unsafe extern "system" fn clGetSamplerInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateProgramWithSource<const PLATFORM: usize>(
@@ -3443,7 +3320,6 @@ pub unsafe extern "system" fn clCreateProgramWithSource<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateProgramWithBinary<const PLATFORM: usize>(
@@ -3471,7 +3347,6 @@ pub unsafe extern "system" fn clCreateProgramWithBinary<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels<const PLATFORM: usize>(
@@ -3495,7 +3370,6 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels<const PLATFORM: 
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateProgramWithIL<const PLATFORM: usize>(
@@ -3508,7 +3382,6 @@ pub unsafe extern "system" fn clCreateProgramWithIL<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 163, &[word(context), word(il), word(length), word(errcode_ret)])
     }
-
 }
 
 pub unsafe extern "system" fn clRetainProgram<const PLATFORM: usize>(
@@ -3550,7 +3423,6 @@ pub unsafe extern "system" fn clBuildProgram<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCompileProgram<const PLATFORM: usize>(
@@ -3584,7 +3456,6 @@ pub unsafe extern "system" fn clCompileProgram<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clLinkProgram<const PLATFORM: usize>(
@@ -3618,7 +3489,6 @@ pub unsafe extern "system" fn clLinkProgram<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetProgramReleaseCallback<const PLATFORM: usize>(
@@ -3646,7 +3516,6 @@ pub unsafe extern "system" fn clSetProgramSpecializationConstant<const PLATFORM:
             &[word(program), word(spec_id), word(spec_size), word(spec_value)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clUnloadPlatformCompiler<const PLATFORM: usize>(
@@ -3677,7 +3546,6 @@ pub unsafe extern "system" fn clGetProgramInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetProgramBuildInfo<const PLATFORM: usize>(
@@ -3703,7 +3571,6 @@ pub unsafe extern "system" fn clGetProgramBuildInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateKernel<const PLATFORM: usize>(
@@ -3715,7 +3582,6 @@ pub unsafe extern "system" fn clCreateKernel<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 174, &[word(program), word(kernel_name), word(errcode_ret)])
     }
-
 }
 
 pub unsafe extern "system" fn clCreateKernelsInProgram<const PLATFORM: usize>(
@@ -3732,7 +3598,6 @@ pub unsafe extern "system" fn clCreateKernelsInProgram<const PLATFORM: usize>(
             &[word(program), word(num_kernels), word(kernels), word(num_kernels_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCloneKernel<const PLATFORM: usize>(
@@ -3771,7 +3636,6 @@ pub unsafe extern "system" fn clSetKernelArg<const PLATFORM: usize>(
             &[word(kernel), word(arg_index), word(arg_size), word(arg_value)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clSetKernelArgSVMPointer<const PLATFORM: usize>(
@@ -3806,7 +3670,6 @@ pub unsafe extern "system" fn clSetKernelExecInfo<const PLATFORM: usize>(
             &[word(kernel), word(param_name), word(param_value_size), word(param_value)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelInfo<const PLATFORM: usize>(
@@ -3830,7 +3693,6 @@ pub unsafe extern "system" fn clGetKernelInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelArgInfo<const PLATFORM: usize>(
@@ -3856,7 +3718,6 @@ pub unsafe extern "system" fn clGetKernelArgInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelWorkGroupInfo<const PLATFORM: usize>(
@@ -3882,7 +3743,6 @@ pub unsafe extern "system" fn clGetKernelWorkGroupInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelSubGroupInfo<const PLATFORM: usize>(
@@ -3912,7 +3772,6 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize<const PLATFORM: usize>(
@@ -3938,7 +3797,6 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize<const PLATFORM: 
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clWaitForEvents<const PLATFORM: usize>(
@@ -3970,7 +3828,6 @@ pub unsafe extern "system" fn clGetEventInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateUserEvent<const PLATFORM: usize>(
@@ -4028,7 +3885,6 @@ pub unsafe extern "system" fn clSetEventCallback<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetEventProfilingInfo<const PLATFORM: usize>(
@@ -4052,7 +3908,6 @@ pub unsafe extern "system" fn clGetEventProfilingInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clFlush<const PLATFORM: usize>(
@@ -4098,7 +3953,6 @@ pub unsafe extern "system" fn clEnqueueReadBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReadBufferRect<const PLATFORM: usize>(
@@ -4140,7 +3994,6 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueWriteBuffer<const PLATFORM: usize>(
@@ -4172,7 +4025,6 @@ pub unsafe extern "system" fn clEnqueueWriteBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueWriteBufferRect<const PLATFORM: usize>(
@@ -4214,7 +4066,6 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueFillBuffer<const PLATFORM: usize>(
@@ -4246,7 +4097,6 @@ pub unsafe extern "system" fn clEnqueueFillBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBuffer<const PLATFORM: usize>(
@@ -4278,7 +4128,6 @@ pub unsafe extern "system" fn clEnqueueCopyBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBufferRect<const PLATFORM: usize>(
@@ -4318,7 +4167,6 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReadImage<const PLATFORM: usize>(
@@ -4354,7 +4202,6 @@ pub unsafe extern "system" fn clEnqueueReadImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueWriteImage<const PLATFORM: usize>(
@@ -4390,7 +4237,6 @@ pub unsafe extern "system" fn clEnqueueWriteImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueFillImage<const PLATFORM: usize>(
@@ -4420,7 +4266,6 @@ pub unsafe extern "system" fn clEnqueueFillImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueCopyImage<const PLATFORM: usize>(
@@ -4452,7 +4297,6 @@ pub unsafe extern "system" fn clEnqueueCopyImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueCopyImageToBuffer<const PLATFORM: usize>(
@@ -4484,7 +4328,6 @@ pub unsafe extern "system" fn clEnqueueCopyImageToBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBufferToImage<const PLATFORM: usize>(
@@ -4516,7 +4359,6 @@ pub unsafe extern "system" fn clEnqueueCopyBufferToImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMapBuffer<const PLATFORM: usize>(
@@ -4550,7 +4392,6 @@ pub unsafe extern "system" fn clEnqueueMapBuffer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMapImage<const PLATFORM: usize>(
@@ -4588,7 +4429,6 @@ pub unsafe extern "system" fn clEnqueueMapImage<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueUnmapMemObject<const PLATFORM: usize>(
@@ -4614,7 +4454,6 @@ pub unsafe extern "system" fn clEnqueueUnmapMemObject<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemObjects<const PLATFORM: usize>(
@@ -4642,7 +4481,6 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueNDRangeKernel<const PLATFORM: usize>(
@@ -4674,7 +4512,6 @@ pub unsafe extern "system" fn clEnqueueNDRangeKernel<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueNativeKernel<const PLATFORM: usize>(
@@ -4708,7 +4545,6 @@ pub unsafe extern "system" fn clEnqueueNativeKernel<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMarkerWithWaitList<const PLATFORM: usize>(
@@ -4730,7 +4566,6 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList<const PLATFORM: usize>
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueBarrierWithWaitList<const PLATFORM: usize>(
@@ -4752,7 +4587,6 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList<const PLATFORM: usize
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMFree<const PLATFORM: usize>(
@@ -4789,7 +4623,6 @@ pub unsafe extern "system" fn clEnqueueSVMFree<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemcpy<const PLATFORM: usize>(
@@ -4819,7 +4652,6 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemFill<const PLATFORM: usize>(
@@ -4849,7 +4681,6 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMap<const PLATFORM: usize>(
@@ -4879,7 +4710,6 @@ pub unsafe extern "system" fn clEnqueueSVMMap<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMUnmap<const PLATFORM: usize>(
@@ -4903,7 +4733,6 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMigrateMem<const PLATFORM: usize>(
@@ -4933,7 +4762,6 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform<
@@ -4957,7 +4785,6 @@ pub unsafe extern "system" fn clSetCommandQueueProperty<const PLATFORM: usize>(
             &[word(command_queue), word(properties), word(enable), word(old_properties)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateImage2D<const PLATFORM: usize>(
@@ -4987,7 +4814,6 @@ pub unsafe extern "system" fn clCreateImage2D<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateImage3D<const PLATFORM: usize>(
@@ -5021,7 +4847,6 @@ pub unsafe extern "system" fn clCreateImage3D<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueMarker<const PLATFORM: usize>(
@@ -5041,7 +4866,6 @@ pub unsafe extern "system" fn clEnqueueWaitForEvents<const PLATFORM: usize>(
     unsafe {
         enter(PLATFORM, 230, &[word(command_queue), word(num_events), word(event_list)])
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueBarrier<const PLATFORM: usize>(
@@ -5077,7 +4901,6 @@ pub unsafe extern "system" fn clCreateCommandQueue<const PLATFORM: usize>(
             &[word(context), word(device), word(properties), word(errcode_ret)],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCreateSampler<const PLATFORM: usize>(
@@ -5101,7 +4924,6 @@ pub unsafe extern "system" fn clCreateSampler<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueTask<const PLATFORM: usize>(
@@ -5125,7 +4947,6 @@ pub unsafe extern "system" fn clEnqueueTask<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetLayerInfo<const PLATFORM: usize>(
@@ -5147,7 +4968,6 @@ pub unsafe extern "system" fn clGetLayerInfo<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clInitLayer<const PLATFORM: usize>(
@@ -5169,7 +4989,6 @@ pub unsafe extern "system" fn clInitLayer<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clInitLayerWithProperties<const PLATFORM: usize>(
@@ -5193,7 +5012,6 @@ pub unsafe extern "system" fn clInitLayerWithProperties<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clDeinitLayer<const PLATFORM: usize>() -> sys::cl_int {
@@ -5220,7 +5038,6 @@ pub unsafe extern "system" fn clGetICDLoaderInfoOCLICD<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL<const PLATFORM: usize>(
@@ -5246,7 +5063,6 @@ pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL<const PLATFORM
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL<
@@ -5276,7 +5092,6 @@ pub unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL<
@@ -5304,7 +5119,6 @@ pub unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL<
@@ -5334,7 +5148,6 @@ pub unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL<
@@ -5364,7 +5177,6 @@ pub unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL<
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL<const PLATFORM: usize>(
@@ -5396,7 +5208,6 @@ pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL<const PLATFORM: usize>(
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL<const PLATFORM: usize>(
@@ -5428,7 +5239,6 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL<const PLATFORM: usize>
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clGetImageRequirementsInfoEXT<const PLATFORM: usize>(
@@ -5460,7 +5270,6 @@ pub unsafe extern "system" fn clGetImageRequirementsInfoEXT<const PLATFORM: usiz
             ],
         )
     }
-
 }
 
 pub unsafe extern "system" fn clCancelCommandsIMG<const PLATFORM: usize>(
