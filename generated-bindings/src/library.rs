@@ -121,9 +121,35 @@ fn default_resolver() -> Result<Resolver> {
     unsafe {
         match std::env::var_os("CLBIND_LIBRARY") {
             Some(path) if !path.is_empty() => open_first(&[&path]),
-            _ => open_first(usual),
+            _ => preloaded().map_or_else(|| open_first(usual), Ok),
         }
     }
+}
+
+/// The OpenCL that the process has already. Oclgrind and call tracers preload theirs, and a library
+/// opened by name would bypass them, or mix its objects with theirs.
+#[cfg(not(feature = "link"))]
+#[inline]
+fn preloaded() -> Option<Resolver> {
+    #[cfg(target_os = "linux")]
+    return resolver_of(libloading::os::unix::Library::this().into());
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// Looks functions up in `library`, if that is an OpenCL library.
+#[inline]
+fn resolver_of(library: libloading::Library) -> Option<Resolver> {
+    let library = std::mem::ManuallyDrop::new(library);
+    // SAFETY: the symbol is only read as an address.
+    let resolve = move |name: &CStr| match unsafe { library.get::<*mut c_void>(name) } {
+        Ok(symbol) => *symbol,
+        Err(_) => null_mut(),
+    };
+    if resolve(c"clGetPlatformIDs").is_null() {
+        return None;
+    }
+    Some(Box::new(resolve))
 }
 
 /// # Safety
@@ -134,18 +160,10 @@ unsafe fn open_first(names: &[&OsStr]) -> Result<Resolver> {
     for &name in names {
         // SAFETY: the caller's promise.
         let reason = match unsafe { libloading::Library::new(name) } {
-            Ok(library) => {
-                let library: &'static libloading::Library = Box::leak(Box::new(library));
-                // SAFETY: the symbol is only read as an address.
-                let resolve = move |name: &CStr| match unsafe { library.get::<*mut c_void>(name) } {
-                    Ok(symbol) => *symbol,
-                    Err(_) => null_mut(),
-                };
-                if !resolve(c"clGetPlatformIDs").is_null() {
-                    return Ok(Box::new(resolve));
-                }
-                String::from("it does not export clGetPlatformIDs")
-            }
+            Ok(library) => match resolver_of(library) {
+                Some(resolve) => return Ok(resolve),
+                None => String::from("it does not export clGetPlatformIDs"),
+            },
             Err(error) => std::error::Error::source(&error)
                 .unwrap_or(&error)
                 .to_string(),

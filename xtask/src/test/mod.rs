@@ -81,8 +81,8 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
             suite.args(["--test", "drivers"]),
         )?;
     }
-    // As an ICD Oclgrind hangs on calls that it lacks, so it wraps the program instead. It reports
-    // a kernel's faults to stderr alone, and is not made for several threads.
+    // As an ICD Oclgrind hangs on calls that it lacks, so it wraps the program instead. It is not
+    // made for several threads.
     let wrapped = [
         (
             "Driver tests on Oclgrind",
