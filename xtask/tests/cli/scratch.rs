@@ -8,6 +8,9 @@ use tempfile::TempDir;
 
 pub const LOCK: &str = "registry/cl.lock";
 
+/// A small invented registry.
+pub const TINY: &str = include_str!("../../../registry/tests/fixtures/tiny.xml");
+
 /// The real checkout.
 pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -60,9 +63,10 @@ impl Scratch {
                     .replace("\r\n", "\n"),
             );
         }
-        let source = Path::new("generated-bindings/src");
-        for (path, text) in contents(&project().join(source)) {
-            scratch.write(source.join(path), text.replace("\r\n", "\n"));
+        for folder in ["generated-bindings/src", "tests"].map(Path::new) {
+            for (path, text) in contents(&project().join(folder)) {
+                scratch.write(folder.join(path), text.replace("\r\n", "\n"));
+            }
         }
         scratch
     }
@@ -100,6 +104,38 @@ impl Scratch {
         command
     }
 
+    /// Runs cargo on the standalone crate in `folder`, and expects neither an error nor a warning.
+    #[track_caller]
+    pub fn cargo(&self, folder: &str, arguments: &str) {
+        // The workspace's versions of the dependencies are already downloaded.
+        fs::copy(
+            project().join("Cargo.lock"),
+            self.path(folder).join("Cargo.lock"),
+        )
+        .unwrap();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .arg("--quiet")
+            .args(arguments.split(' '))
+            .current_dir(self.path(folder));
+        cargo.env(
+            "CARGO_TARGET_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("standalone"),
+        );
+        // Every run has its own path, so nothing that is cached for it would be used again.
+        let output = cargo.env("CARGO_INCREMENTAL", "0").output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.success() && !printed.contains("warning"),
+            "cargo {arguments} in {folder}\n{printed}"
+        );
+    }
+
+    /// Every file of the copy.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, String> {
+        contents(self.folder.path())
+    }
+
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> String {
         let output = self.command(arguments).output().unwrap();
@@ -121,14 +157,14 @@ impl Scratch {
     /// Expects an error that says `cause`, with every file left as it was.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, cause: &str) -> String {
-        let before = contents(&self.path(""));
+        let before = self.snapshot();
         let printed = self.run(arguments, 1);
         assert!(
             printed.contains(cause),
             "xtask {arguments}: no `{cause}` in\n{printed}"
         );
         assert!(
-            contents(&self.path("")) == before,
+            self.snapshot() == before,
             "xtask {arguments} failed, but changed files"
         );
         printed
