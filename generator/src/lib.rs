@@ -1,5 +1,6 @@
 //! Turns a resolved OpenCL API into Rust source text. It does no I/O.
 
+mod companions;
 mod context;
 mod layout;
 mod manifest;
@@ -14,6 +15,7 @@ use context::Context;
 use layout::Layout;
 use std::collections::BTreeMap;
 
+pub use companions::generate_companions;
 pub use mock::generate_mock;
 
 /// What to generate.

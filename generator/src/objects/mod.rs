@@ -3,7 +3,7 @@
 
 mod arguments;
 mod describe;
-mod getters;
+pub(crate) mod getters;
 mod handles;
 mod lists;
 mod records;

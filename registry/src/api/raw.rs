@@ -192,8 +192,19 @@ pub struct Command {
     pub exported: bool,
     /// Who provides it, if not a driver for applications.
     pub implementer: Option<Implementer>,
+    /// What hand-written code offers for it.
+    pub counterpart: Option<Counterpart>,
     /// Whether it is deprecated.
     pub deprecated: Option<Deprecation>,
+}
+
+/// What hand-written code offers for a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Counterpart {
+    /// A method, by the names of its type and of itself.
+    Method(String, String),
+    /// Nothing, for this reason.
+    Nothing(String),
 }
 
 /// How a command reports failure.

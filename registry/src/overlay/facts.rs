@@ -163,6 +163,10 @@ pub(crate) struct Command {
     pub exported: Option<bool>,
     pub implemented_by: Option<Implementer>,
     pub keeps_error: bool,
+    /// The hand-written type and method that stand for it.
+    pub counterpart: Option<[String; 2]>,
+    /// Why nothing does.
+    pub no_counterpart: Option<String>,
     /// Why no arguments can cause undefined behaviour.
     pub safe: Option<String>,
     pub optional: Vec<String>,

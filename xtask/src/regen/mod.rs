@@ -40,6 +40,7 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
         features,
     } = generate(&api, options)?;
     files.extend(clbind_generator::generate_mock(&api)?);
+    files.extend(clbind_generator::generate_companions(&api)?);
     let manifest = read_text(&checkout.root.join(MANIFEST))?;
     files.insert(MANIFEST.to_owned(), manifest::splice(&manifest, &features)?);
     files.insert(LOCK.to_owned(), source.lock.to_string());

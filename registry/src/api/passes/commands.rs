@@ -1,9 +1,10 @@
 //! The commands: their prototypes, how they fail and where they are found.
 
-use super::{Resolver, fault, find};
-use crate::api::{Command, Failure, Prototype, Ty};
+use super::{Resolver, checked_name, fault, find};
+use crate::api::{Command, Counterpart, Failure, Prototype, Ty};
 use crate::c::Scalar;
-use crate::error::Error;
+use crate::error::{Cause, Error};
+use crate::overlay::facts;
 
 pub(super) fn declare(resolver: &mut Resolver) -> Result<(), Error> {
     for (name, command) in &resolver.registry.commands {
@@ -30,6 +31,7 @@ pub(super) fn declare(resolver: &mut Resolver) -> Result<(), Error> {
                 .deprecated
                 .or(hints.filter_map(|hint| hint.deprecated).next()),
             implementer: None,
+            counterpart: None,
             prototype,
             gate,
             owner,
@@ -52,9 +54,25 @@ pub(super) fn declare(resolver: &mut Resolver) -> Result<(), Error> {
                 std::mem::replace(&mut command.failure, Failure::Unchecked) != Failure::Unchecked,
             )?;
         }
+        if let Some(Some(counterpart)) = site.check(counterpart(entry))? {
+            command.counterpart = Some(counterpart);
+        }
         command.implementer = entry.implemented_by.or(command.implementer);
     }
     Ok(())
+}
+
+fn counterpart(entry: &facts::Command) -> Result<Option<Counterpart>, Cause> {
+    Ok(match (&entry.counterpart, &entry.no_counterpart) {
+        (Some([ty, method]), None) => Some(Counterpart::Method(
+            checked_name(ty)?,
+            checked_name(method)?,
+        )),
+        (None, reason) => reason.clone().map(Counterpart::Nothing),
+        (Some(_), Some(_)) => {
+            return Err("it has a `counterpart` or `no_counterpart`, not both".into());
+        }
+    })
 }
 
 fn failure(resolver: &Resolver, prototype: &Prototype) -> Failure {
