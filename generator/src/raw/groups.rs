@@ -27,13 +27,15 @@ pub(super) fn newtype(cx: &Context, key: &str, group: &Group, cfg: TokenStream) 
         .iter()
         .zip(&names)
         .map(|(member, name)| constant(cx, group, member, name));
-    let mut displayed = Scope::default();
+    let mut displayed = HashSet::new();
     let rows = group.members.iter().zip(&names).map(|(member, name)| {
-        let (c_name, short, core) = (
-            &member.constant,
-            displayed.claim(&display_name(cx, name)),
-            member.core,
-        );
+        let (c_name, short, core) = (&member.constant, display_name(cx, name), member.core);
+        // A short name must parse back to its own value.
+        let short = if displayed.insert(short.clone()) {
+            &short
+        } else {
+            c_name
+        };
         let (cfg, value) = (row_cfg(cx, group, member), row_value(group, member));
         quote!(#cfg (#value, #c_name, #short, #core))
     });

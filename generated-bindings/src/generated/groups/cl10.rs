@@ -3415,7 +3415,7 @@ impl DeviceMemCacheType {
 
     /// Each value with its C name, its short name and whether it is core.
     pub(crate) const NAMES: Table = &[
-        (0x0, "CL_NONE", "None_", true),
+        (0x0, "CL_NONE", "None", true),
         (0x1, "CL_READ_ONLY_CACHE", "ReadOnlyCache", true),
         (0x2, "CL_READ_WRITE_CACHE", "ReadWriteCache", true),
     ];
@@ -4710,7 +4710,7 @@ impl AddressingMode {
 
     /// Each value with its C name, its short name and whether it is core.
     pub(crate) const NAMES: Table = &[
-        (0x1130, "CL_ADDRESS_NONE", "None_", true),
+        (0x1130, "CL_ADDRESS_NONE", "None", true),
         (0x1131, "CL_ADDRESS_CLAMP_TO_EDGE", "ClampToEdge", true),
         (0x1132, "CL_ADDRESS_CLAMP", "Clamp", true),
         (0x1133, "CL_ADDRESS_REPEAT", "Repeat", true),
@@ -5047,7 +5047,7 @@ impl BuildStatus {
     /// Each value with its C name, its short name and whether it is core.
     pub(crate) const NAMES: Table = &[
         (0x0, "CL_BUILD_SUCCESS", "Success", true),
-        (-1, "CL_BUILD_NONE", "None_", true),
+        (-1, "CL_BUILD_NONE", "None", true),
         (-2, "CL_BUILD_ERROR", "Error", true),
         (-3, "CL_BUILD_IN_PROGRESS", "InProgress", true),
     ];

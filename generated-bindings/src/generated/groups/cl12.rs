@@ -185,7 +185,7 @@ impl KernelArgAccessQualifier {
         (0x11A0, "CL_KERNEL_ARG_ACCESS_READ_ONLY", "ReadOnly", true),
         (0x11A1, "CL_KERNEL_ARG_ACCESS_WRITE_ONLY", "WriteOnly", true),
         (0x11A2, "CL_KERNEL_ARG_ACCESS_READ_WRITE", "ReadWrite", true),
-        (0x11A3, "CL_KERNEL_ARG_ACCESS_NONE", "None_", true),
+        (0x11A3, "CL_KERNEL_ARG_ACCESS_NONE", "None", true),
     ];
 }
 
@@ -220,7 +220,7 @@ impl KernelArgTypeQualifier {
 
     /// Each value with its C name, its short name and whether it is core.
     pub(crate) const NAMES: Table = &[
-        (0x0, "CL_KERNEL_ARG_TYPE_NONE", "None_", true),
+        (0x0, "CL_KERNEL_ARG_TYPE_NONE", "None", true),
         (0x1, "CL_KERNEL_ARG_TYPE_CONST", "Const", true),
         (0x2, "CL_KERNEL_ARG_TYPE_RESTRICT", "Restrict", true),
         (0x4, "CL_KERNEL_ARG_TYPE_VOLATILE", "Volatile", true),

@@ -474,7 +474,7 @@ impl ProgramBinaryType {
     /// Each value with its C name, its short name and whether it is core.
     pub(crate) const NAMES: Table = &[
         #[cfg(feature = "cl12")]
-        (0x0, "CL_PROGRAM_BINARY_TYPE_NONE", "None_", true),
+        (0x0, "CL_PROGRAM_BINARY_TYPE_NONE", "None", true),
         #[cfg(feature = "cl12")]
         (0x1, "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "CompiledObject", true),
         #[cfg(feature = "cl12")]
