@@ -44,7 +44,7 @@ pub(super) fn all(cx: &Context) -> TokenStream {
     });
     quote! {
         //! A call of every extension wrapper.
-        #![allow(unused_unsafe)]
+        #![allow(non_snake_case, unused_unsafe)]
 
         use crate::wrappers::{Expected, Fixture, address, made_up};
         use clbind::*;
@@ -145,7 +145,16 @@ fn sample(
                 /// SAFETY: the mock does not read the list.
                 unsafe { #list::new().with_raw(#number, &[#position]) }
             });
-            (value, by_reference, same_array)
+            let copied = cx.api.lists[key].platform_key().is_some();
+            (
+                value,
+                by_reference,
+                if copied {
+                    quote!(Expected::Pointer)
+                } else {
+                    same_array
+                },
+            )
         }
         Role::Record(_) => (
             quote!(Default::default()),

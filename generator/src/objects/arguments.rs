@@ -77,6 +77,14 @@ impl Call {
             Role::List(key) => {
                 let list = cx.root(Kind::List, key);
                 declare(quote!(&crate::#list));
+                // A loader sends the call to the platform that the list names.
+                if let Some(key) = cx.api.lists[key].platform_key() {
+                    let key = cx.sys(&key.constant);
+                    self.prepare.extend(quote! {
+                        let mut #name = #name.clone();
+                        #name.0.set(sys::#key as _, &[driver.as_raw() as _]);
+                    });
+                }
                 if matches!(argument.ty, Ty::Pointer { to_const: true, .. }) {
                     quote!(#name.as_ptr())
                 } else {

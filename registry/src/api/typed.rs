@@ -153,6 +153,13 @@ pub struct List {
     pub gate: Gate,
 }
 
+impl List {
+    /// The key that names a platform, if it has one.
+    pub fn platform_key(&self) -> Option<&Key> {
+        self.keys.iter().find(|key| key.shape == Shape::Platform)
+    }
+}
+
 /// A key of a [`List`].
 #[derive(Clone, Debug)]
 pub struct Key {

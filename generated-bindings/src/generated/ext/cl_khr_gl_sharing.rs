@@ -86,6 +86,8 @@ impl crate::ext::KhrGlSharing {
         param_name: crate::GlContextInfo,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
+        let mut properties = properties.clone();
+        properties.0.set(sys::CL_CONTEXT_PLATFORM as _, &[driver.as_raw() as _]);
         // SAFETY: the caller's promise.
         unsafe {
             let result = crate::library::reply::array(

@@ -21,6 +21,10 @@ impl crate::Platform {
                 driver,
                 query,
                 move |room, place, used| {
+                    let mut properties = properties.clone();
+                    properties
+                        .0
+                        .set(sys::CL_CONTEXT_PLATFORM as _, &[driver.as_raw() as _]);
                     driver
                         .functions()
                         .clGetGLContextInfoKHR(
