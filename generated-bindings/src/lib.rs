@@ -12,3 +12,70 @@ mod version;
 pub use error::{DeviceReport, Error, ErrorKind, Result};
 pub use generated::*;
 pub use version::Version;
+
+#[cfg(feature = "cl11")]
+mod callback;
+#[cfg(feature = "cl11")]
+mod command;
+#[cfg(feature = "cl11")]
+mod context;
+#[cfg(feature = "cl11")]
+mod convert;
+#[cfg(feature = "cl11")]
+mod describe;
+#[cfg(feature = "cl11")]
+mod device;
+#[cfg(feature = "cl11")]
+mod event;
+#[cfg(feature = "cl11")]
+mod extension;
+#[cfg(feature = "cl11")]
+mod gate;
+#[cfg(feature = "cl11")]
+mod handle;
+#[cfg(feature = "cl11")]
+mod image;
+#[cfg(feature = "cl11")]
+mod info;
+#[cfg(feature = "cl11")]
+mod kernel;
+#[cfg(feature = "cl11")]
+mod marshal;
+#[cfg(feature = "cl11")]
+mod memory;
+#[cfg(feature = "cl11")]
+mod platform;
+#[cfg(feature = "cl11")]
+mod program;
+#[cfg(feature = "cl11")]
+mod property;
+#[cfg(feature = "cl11")]
+mod queue;
+#[cfg(feature = "cl11")]
+mod sampler;
+#[cfg(feature = "cl11")]
+mod state;
+#[cfg(feature = "cl11")]
+mod vector;
+
+#[cfg(feature = "cl11")]
+pub use {
+    bytemuck,
+    command::{After, Borrows, Commands, Options, Scope, Scoped, WithEvent, scope},
+    context::ContextBuilder,
+    describe::QueryValue,
+    event::{Profile, UserEvent},
+    image::{Image, ImageRegion, ImageShape, MappedImage, MappedImageMut},
+    kernel::{
+        ArgList, Bytes, Dimensions, Kernel, KernelArg, KernelArgs, Local, NdRange, Nullable,
+        WorkSize,
+    },
+    memory::{Allocator, Buffer, Mapped, MappedMut, Rect, Storage, Transfer},
+    platform::Platform,
+    vector::*,
+};
+
+#[cfg(feature = "cl12")]
+pub use image::Color;
+#[cfg(feature = "cl20")]
+pub use memory::{Pipe, Svm};

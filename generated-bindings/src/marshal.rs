@@ -45,10 +45,10 @@ pub(crate) fn count<T: TryFrom<usize>>(lengths: &[usize], name: &str) -> Result<
 /// # Safety
 /// `first` must be null, or point to `count` elements that are valid for `'a`.
 pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> &'a [T] {
-    // SAFETY: the caller's promise.
     if first.is_null() {
         &[]
     } else {
+        // SAFETY: the caller's promise.
         unsafe { std::slice::from_raw_parts(first, count) }
     }
 }

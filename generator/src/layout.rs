@@ -145,17 +145,9 @@ impl<'a> Layout<'a> {
     pub fn into_files(mut self) -> Vec<File<'a>> {
         let (cx, topics) = (self.cx, std::mem::take(&mut self.topics));
         self.file("mod.rs", move || {
-            let modules = topics.iter().map(|(name, export, gate)| {
-                declare(
-                    name,
-                    *export,
-                    if gate.is_always() {
-                        cx.cfg(gate, &Gate::always())
-                    } else {
-                        quote!(#[cfg(any())])
-                    },
-                )
-            });
+            let modules = topics
+                .iter()
+                .map(|(name, export, gate)| declare(name, *export, cx.cfg(gate, &Gate::always())));
             quote! {
                 //! Everything that comes from the registry.
                 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]

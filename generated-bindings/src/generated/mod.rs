@@ -16,21 +16,21 @@ mod enum_name;
 pub use self::enum_name::*;
 mod extensions;
 pub use self::extensions::*;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 mod handles;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 pub use self::handles::*;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 mod getters;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 mod describe;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 mod structs;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 pub use self::structs::*;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 mod lists;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 pub use self::lists::*;
-#[cfg(any())]
+#[cfg(feature = "cl11")]
 pub mod ext;

@@ -342,7 +342,7 @@ impl crate::handle::Kind for KernelHandle {
 #[doc(alias = "clRetainEvent")]
 #[doc(alias = "clReleaseEvent")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Event(pub(crate) crate::handle::Handle<()>);
+pub struct Event(pub(crate) crate::handle::Handle<crate::state::EventState>);
 
 impl Event {
     /// The raw handle, which stays valid while `self` does.
@@ -374,9 +374,9 @@ impl Event {
 
 #[allow(unused_variables)]
 impl crate::handle::Kind for Event {
-    type State = ();
+    type State = crate::state::EventState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: crate::handle::Handle<crate::state::EventState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -398,7 +398,7 @@ impl crate::handle::Kind for Event {
 #[doc(alias = "clRetainSampler")]
 #[doc(alias = "clReleaseSampler")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sampler(pub(crate) crate::handle::Handle<()>);
+pub struct Sampler(pub(crate) crate::handle::Handle<crate::state::SamplerState>);
 
 impl Sampler {
     /// The raw handle, which stays valid while `self` does.
@@ -430,9 +430,9 @@ impl Sampler {
 
 #[allow(unused_variables)]
 impl crate::handle::Kind for Sampler {
-    type State = ();
+    type State = crate::state::SamplerState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: crate::handle::Handle<crate::state::SamplerState>) -> Self {
         Self(handle)
     }
     #[inline]

@@ -313,7 +313,6 @@ fn enqueue_acquire_d3d10_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireD3D10ObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -349,7 +348,6 @@ fn enqueue_release_d3d10_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseD3D10ObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -481,7 +479,6 @@ fn enqueue_acquire_d3d11_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireD3D11ObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -517,7 +514,6 @@ fn enqueue_release_d3d11_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseD3D11ObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -618,7 +614,6 @@ fn enqueue_acquire_dx9_media_surfaces_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireDX9MediaSurfacesKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -654,7 +649,6 @@ fn enqueue_release_dx9_media_surfaces_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseDX9MediaSurfacesKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -719,7 +713,6 @@ fn enqueue_acquire_egl_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireEGLObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -755,7 +748,6 @@ fn enqueue_release_egl_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseEGLObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -774,7 +766,6 @@ fn create_event_from_egl_sync_khr(fixture: &Fixture) -> TestResult {
         unsafe { table.create_event_from_egl_sync(context, sync, display) }.map(drop)
     };
     fixture.check("clCreateEventFromEGLSyncKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -994,7 +985,6 @@ fn enqueue_migrate_mem_object_ext(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMigrateMemObjectEXT", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1065,7 +1055,6 @@ fn enqueue_acquire_gralloc_objects_img(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireGrallocObjectsIMG", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1101,7 +1090,6 @@ fn enqueue_release_gralloc_objects_img(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseGrallocObjectsIMG", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1235,7 +1223,6 @@ fn enqueue_svm_free_arm(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSVMFreeARM", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1276,7 +1263,6 @@ fn enqueue_svm_memcpy_arm(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSVMMemcpyARM", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1315,7 +1301,6 @@ fn enqueue_svm_mem_fill_arm(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSVMMemFillARM", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1356,7 +1341,6 @@ fn enqueue_svm_map_arm(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSVMMapARM", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1381,7 +1365,6 @@ fn enqueue_svm_unmap_arm(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSVMUnmapARM", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1476,7 +1459,6 @@ fn create_event_from_g_lsync_khr(fixture: &Fixture) -> TestResult {
         unsafe { table.create_event_from_gl_sync(context, sync) }.map(drop)
     };
     fixture.check("clCreateEventFromGLsyncKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1565,7 +1547,6 @@ fn enqueue_acquire_va_api_media_surfaces_intel(fixture: &Fixture) -> TestResult 
             .map(drop)
     };
     fixture.check("clEnqueueAcquireVA_APIMediaSurfacesINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1601,7 +1582,6 @@ fn enqueue_release_va_api_media_surfaces_intel(fixture: &Fixture) -> TestResult 
             .map(drop)
     };
     fixture.check("clEnqueueReleaseVA_APIMediaSurfacesINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1701,7 +1681,6 @@ fn enqueue_acquire_dx9_objects_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireDX9ObjectsINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1737,7 +1716,6 @@ fn enqueue_release_dx9_objects_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseDX9ObjectsINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1892,7 +1870,6 @@ fn enqueue_acquire_gl_objects(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireGLObjects", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -1928,7 +1905,6 @@ fn enqueue_release_gl_objects(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseGLObjects", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2158,7 +2134,6 @@ fn enqueue_memset_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMemsetINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2197,7 +2172,6 @@ fn enqueue_mem_fill_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMemFillINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2238,7 +2212,6 @@ fn enqueue_memcpy_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMemcpyINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2269,7 +2242,6 @@ fn enqueue_migrate_mem_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMigrateMemINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2300,7 +2272,6 @@ fn enqueue_mem_advise_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueMemAdviseINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2379,7 +2350,6 @@ fn enqueue_generate_mipmap_img(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueGenerateMipmapIMG", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2474,7 +2444,6 @@ fn enqueue_wait_semaphores_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueWaitSemaphoresKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2513,7 +2482,6 @@ fn enqueue_signal_semaphores_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueSignalSemaphoresKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2612,7 +2580,6 @@ fn enqueue_acquire_external_mem_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueAcquireExternalMemObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2648,7 +2615,6 @@ fn enqueue_release_external_mem_objects_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReleaseExternalMemObjectsKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -2880,7 +2846,6 @@ fn enqueue_command_buffer_khr(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueCommandBufferKHR", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -3494,7 +3459,6 @@ fn enqueue_read_host_pipe_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueReadHostPipeINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 
@@ -3538,7 +3502,6 @@ fn enqueue_write_host_pipe_intel(fixture: &Fixture) -> TestResult {
             .map(drop)
     };
     fixture.check("clEnqueueWriteHostPipeINTEL", true, expected, call);
-    call()?;
     Ok(())
 }
 

@@ -1,0 +1,185 @@
+//! Contexts: the devices that share memory, programs and events.
+
+use crate::callback::{self, Listener};
+use crate::convert::count;
+use crate::error::refuse;
+use crate::handle::{Kind, State, same_platform};
+use crate::queue::ServiceQueue;
+use crate::state::raw_query;
+use crate::{Context, ContextProperties, Device, DeviceType, Platform, Result, sys};
+use std::ffi::c_void;
+use std::sync::OnceLock;
+
+pub(crate) struct ContextState {
+    /// Never empty.
+    pub(crate) devices: Vec<Device>,
+    pub(crate) service: OnceLock<ServiceQueue>,
+    listener: OnceLock<Listener>,
+}
+
+impl State for ContextState {
+    const UNIQUE: bool = true;
+
+    #[inline]
+    unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the context is live, and this query gives devices.
+        let devices: Vec<Device> =
+            unsafe { raw_query!(platform.clGetContextInfo(raw, CL_CONTEXT_DEVICES)) }.handles()?;
+        if devices.is_empty() {
+            return refuse!(BadReply, "the driver reports a context without devices");
+        }
+        Ok(Self {
+            devices,
+            service: OnceLock::new(),
+            listener: OnceLock::new(),
+        })
+    }
+}
+
+/// The options of a new context; see [`Context::builder`].
+#[derive(Default)]
+#[must_use]
+pub struct ContextBuilder {
+    properties: ContextProperties,
+    on_error: Option<callback::OnMessage>,
+}
+
+impl ContextBuilder {
+    /// Sets the properties. The platform is filled in for you.
+    #[inline]
+    pub fn properties(mut self, properties: ContextProperties) -> Self {
+        self.properties = properties;
+        self
+    }
+
+    /// Receives the driver's diagnostics, on clbind's callback thread, while the context is alive.
+    pub fn on_error(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_error = Some(Box::new(listener));
+        self
+    }
+
+    /// Creates the context on `devices`, which must be of one platform.
+    #[doc(alias = "clCreateContext")]
+    #[inline]
+    pub fn build(self, devices: &[Device]) -> Result<Context> {
+        let Some(platform) = devices.first().map(Device::driver) else {
+            return refuse!(InvalidInput, "a context needs at least one device");
+        };
+        let mut ids = Vec::new();
+        for device in devices {
+            same_platform(platform, device.driver(), "devices")?;
+            // Some drivers keep duplicates, although the specification has them ignored.
+            if !ids.contains(&device.as_raw()) {
+                ids.push(device.as_raw());
+            }
+        }
+        // SAFETY: the devices are live and of this platform; `create` vouches for the rest.
+        self.create(platform, &|properties, notify, data| unsafe {
+            platform.functions().clCreateContext(
+                properties,
+                count(ids.len())?,
+                ids.as_ptr(),
+                notify,
+                data,
+            )
+        })
+    }
+
+    /// Creates the context on all of `platform`'s devices of the given types.
+    #[doc(alias = "clCreateContextFromType")]
+    #[inline]
+    pub fn build_for_type(self, platform: Platform, types: DeviceType) -> Result<Context> {
+        // SAFETY: `create` vouches for the list and the callback.
+        self.create(platform, &|properties, notify, data| unsafe {
+            platform
+                .functions()
+                .clCreateContextFromType(properties, types.as_raw(), notify, data)
+        })
+    }
+
+    #[inline]
+    fn create(self, platform: Platform, call: Create<'_>) -> Result<Context> {
+        let listener = self.on_error.map(Listener::new).transpose()?;
+        let (notify, data) = listener
+            .as_ref()
+            .map_or((None, std::ptr::null_mut()), Listener::as_raw);
+        let raw = call(self.properties.platform(platform).as_ptr(), notify, data)?.cast();
+        // SAFETY: the context is new, and its one reference is released or handed over.
+        let context = unsafe {
+            let state = ContextState::adopt(platform, raw).inspect_err(|_| {
+                let _ = Context::release(platform.functions(), raw);
+            })?;
+            Context::own(platform, raw, None, state)
+        };
+        if let Some(listener) = listener {
+            context.0.state().listener.get_or_init(|| listener);
+        }
+        Ok(context)
+    }
+}
+
+type Create<'a> = &'a dyn Fn(
+    *const sys::cl_context_properties,
+    callback::RawListener,
+    *mut c_void,
+) -> Result<sys::cl_context>;
+
+impl Context {
+    /// Creates a context on `devices`, which must be of one platform.
+    #[inline]
+    pub fn new(devices: &[Device]) -> Result<Self> {
+        Self::builder().build(devices)
+    }
+
+    /// Starts a context with properties or an error listener.
+    #[inline]
+    pub fn builder() -> ContextBuilder {
+        ContextBuilder::default()
+    }
+
+    /// The platform of the context's devices.
+    #[inline]
+    pub fn platform(&self) -> Platform {
+        self.driver()
+    }
+
+    /// Runs `callback` on clbind's callback thread once the driver has destroyed the context.
+    #[cfg(feature = "cl30")]
+    #[doc(alias = "clSetContextDestructorCallback")]
+    pub fn on_destroy(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
+        // SAFETY: the context is live, and the driver calls back exactly once.
+        unsafe {
+            callback::once(Box::new(callback), &|notify, data| {
+                self.cl()
+                    .clSetContextDestructorCallback(self.as_raw(), Some(notify), data)
+            })
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cl(&self) -> &'static sys::Functions {
+        self.driver().functions()
+    }
+
+    #[inline]
+    pub(crate) fn members(&self) -> &[Device] {
+        &self.0.state().devices
+    }
+
+    #[inline]
+    pub(crate) fn check_member(&self, device: &Device) -> Result<()> {
+        if !self.members().contains(device) {
+            return refuse!(ContextMismatch, "the device is not one of the context's");
+        }
+        Ok(())
+    }
+
+    /// Refuses `what` unless it is of this context.
+    #[inline]
+    pub(crate) fn check_same(&self, other: &Context, what: &str) -> Result<()> {
+        if self.0.identity() != other.0.identity() && self != other {
+            return refuse!(ContextMismatch, "{what} belongs to another context");
+        }
+        Ok(())
+    }
+}

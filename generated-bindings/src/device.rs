@@ -1,0 +1,162 @@
+//! Finding, choosing and partitioning devices.
+
+use crate::error::refuse;
+use crate::{Device, DeviceType, Error, ErrorKind, Platform, Result};
+
+impl Device {
+    /// Every device of every platform, in the order that `CLBIND_DEVICE` counts in.
+    #[inline]
+    pub fn all() -> Result<Vec<Self>> {
+        let mut devices = Vec::new();
+        for platform in Platform::all()? {
+            devices.append(&mut platform.devices(DeviceType::ALL)?);
+        }
+        Ok(devices)
+    }
+
+    /// The first available GPU, or else the first available device.
+    ///
+    /// The environment variable `CLBIND_DEVICE` overrides the choice, as in [`Device::find`].
+    #[inline]
+    pub fn preferred() -> Result<Self> {
+        if let Some(wanted) = std::env::var_os("CLBIND_DEVICE")
+            && !wanted.is_empty()
+        {
+            return Self::find(&wanted.to_string_lossy());
+        }
+        let devices = Self::all()?;
+        let mut fallback = None;
+        for device in &devices {
+            if device.available()? {
+                if device.device_type()?.contains(DeviceType::GPU) {
+                    return Ok(device.clone());
+                }
+                fallback = fallback.or(Some(device));
+            }
+        }
+        match fallback {
+            Some(device) => Ok(device.clone()),
+            None => Err(nothing_found("no OpenCL device is available", &devices)?),
+        }
+    }
+
+    /// The device with this index in [`Device::all`], or else the first whose name, or whose
+    /// platform's name, contains `wanted` in any case.
+    #[inline]
+    pub fn find(wanted: &str) -> Result<Self> {
+        let devices = Self::all()?;
+        let part = wanted.trim().to_lowercase();
+        // One digit is always an index: a name that happens to contain it would be a surprise.
+        match part.parse::<usize>() {
+            Ok(index) if index < devices.len() => return Ok(devices[index].clone()),
+            Ok(_) if part.len() == 1 => {}
+            _ => {
+                for name in [Self::name, |device: &Self| device.driver().name()] {
+                    for device in &devices {
+                        if name(device)?.to_lowercase().contains(&part) {
+                            return Ok(device.clone());
+                        }
+                    }
+                }
+            }
+        }
+        Err(nothing_found(
+            &format!("no OpenCL device matches {wanted:?}"),
+            &devices,
+        )?)
+    }
+
+    /// Splits the device into sub-devices.
+    #[cfg(feature = "cl12")]
+    #[doc(alias = "clCreateSubDevices")]
+    #[inline]
+    pub fn partition(&self, how: &crate::PartitionProperties) -> Result<Vec<Self>> {
+        use crate::handle::Kind;
+        if how.as_raw().is_empty() {
+            return refuse!(
+                InvalidInput,
+                "the partition properties name no way to split the device"
+            );
+        }
+        let platform = self.driver();
+        // SAFETY: the list is terminated, and the driver gets the room that it is told of. Each
+        // sub-device comes with one reference.
+        unsafe {
+            let made = crate::library::reply::counted(&|room, devices, count| {
+                platform.functions().clCreateSubDevices(
+                    self.as_raw(),
+                    how.as_ptr(),
+                    room,
+                    devices,
+                    count,
+                )
+            })?;
+            Ok(made
+                .into_iter()
+                .map(|raw| Self::own(platform, raw.cast(), self.0.as_parent(), ()))
+                .collect())
+        }
+    }
+
+    /// The device's clock and the host's, read at one moment, in nanoseconds.
+    #[cfg(feature = "cl21")]
+    #[doc(alias = "clGetDeviceAndHostTimer")]
+    #[inline]
+    pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
+        let (mut device, mut host) = (0, 0);
+        // SAFETY: the device is live and both outputs are valid.
+        unsafe {
+            self.driver().functions().clGetDeviceAndHostTimer(
+                self.as_raw(),
+                &mut device,
+                &mut host,
+            )?
+        };
+        Ok((device, host))
+    }
+
+    /// The host's clock as the device sees it, in nanoseconds.
+    #[cfg(feature = "cl21")]
+    #[doc(alias = "clGetHostTimer")]
+    #[inline]
+    pub fn host_timer(&self) -> Result<u64> {
+        let mut host = 0;
+        // SAFETY: the device is live and the output is valid.
+        unsafe {
+            self.driver()
+                .functions()
+                .clGetHostTimer(self.as_raw(), &mut host)?
+        };
+        Ok(host)
+    }
+}
+
+/// An error that lists what there is.
+#[inline]
+fn nothing_found(problem: &str, devices: &[Device]) -> Result<Error> {
+    let platforms = Platform::all()?;
+    if platforms.is_empty() {
+        return refuse!(
+            NoDevice,
+            "{problem}: the OpenCL library finds no driver. Install your GPU vendor's, or a CPU one \
+             (on Debian and Ubuntu: pocl-opencl-icd)."
+        );
+    }
+    let mut list = String::new();
+    for (index, device) in devices.iter().enumerate() {
+        list += &format!(
+            "\n  {index}: {} ({})",
+            device.name()?,
+            device.driver().name()?
+        );
+    }
+    for platform in platforms {
+        if devices.iter().all(|device| device.driver() != platform) {
+            list += &format!("\n  no device on {}", platform.name()?);
+        }
+    }
+    Ok(Error::new(
+        ErrorKind::NoDevice,
+        format_args!("{problem}. Found:{list}"),
+    ))
+}

@@ -1,0 +1,95 @@
+//! Events that the host ends.
+
+use super::{EventState, Source};
+use crate::error::refuse;
+use crate::handle::Kind;
+use crate::{Context, ErrorCode, Event, Result, callback, gate, sys};
+
+/// An event that commands can wait on until the host ends it. Dropping it unset fails it.
+///
+/// While a command waits on one, objects that are dropped are only released once it is set.
+#[derive(Debug)]
+pub struct UserEvent {
+    event: Event,
+    set: bool,
+}
+
+impl Context {
+    /// Creates an event for the host to end.
+    #[doc(alias = "clCreateUserEvent")]
+    #[inline]
+    pub fn user_event(&self) -> Result<UserEvent> {
+        let state = EventState {
+            source: Source::User(self.clone()),
+            wakers: Default::default(),
+        };
+        // SAFETY: the context is live, and the event comes with one reference.
+        let event = unsafe {
+            Event::own(
+                self.driver(),
+                self.cl().clCreateUserEvent(self.as_raw())?.cast(),
+                None,
+                state,
+            )
+        };
+        gate::register(self.driver(), event.as_raw());
+        Ok(UserEvent { event, set: false })
+    }
+}
+
+impl UserEvent {
+    /// Lets the commands that wait on it run.
+    #[doc(alias = "clSetUserEventStatus")]
+    #[inline]
+    pub fn complete(mut self) -> Result<()> {
+        self.set(sys::CL_COMPLETE)
+    }
+
+    /// Fails it with a negative `code`, and with it the commands that wait on it.
+    #[inline]
+    pub fn fail(mut self, code: ErrorCode) -> Result<()> {
+        if code.as_raw() >= 0 {
+            return refuse!(
+                InvalidInput,
+                "a user event fails with a negative code, not {}",
+                code.as_raw()
+            );
+        }
+        self.set(code.as_raw())
+    }
+
+    #[inline]
+    fn set(&mut self, status: i32) -> Result<()> {
+        // SAFETY: this is a live user event that has no status yet.
+        unsafe {
+            self.event
+                .driver()
+                .functions()
+                .clSetUserEventStatus(self.event.as_raw(), status)?
+        };
+        self.set = true;
+        if status < 0 {
+            callback::look_for_failures();
+        }
+        Ok(())
+    }
+}
+
+impl std::ops::Deref for UserEvent {
+    type Target = Event;
+
+    #[inline]
+    fn deref(&self) -> &Event {
+        &self.event
+    }
+}
+
+impl Drop for UserEvent {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.set {
+            let _ = self.set(sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        }
+        gate::open_for(self.event.driver(), self.event.as_raw());
+    }
+}

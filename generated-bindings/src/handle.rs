@@ -1,0 +1,219 @@
+//! The counted reference that every OpenCL object type wraps.
+
+use crate::error::refuse;
+use crate::sys::Functions;
+use crate::{ErrorKind, Platform, Result, gate};
+use std::any::Any;
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// One driver reference, shared by all clones. Cloning asks nothing of the driver, so it cannot fail.
+pub(crate) struct Handle<S>(Arc<Object<S>>);
+
+/// An object that must outlive the one that holds it.
+pub(crate) type Parent = Arc<dyn Any + Send + Sync>;
+
+struct Object<S> {
+    reference: Reference,
+    state: S,
+}
+
+/// Releases on drop, before its parent goes.
+struct Reference {
+    raw: *mut c_void,
+    platform: Platform,
+    release: unsafe fn(&Functions, *mut c_void) -> Result<()>,
+    /// Whether the release must wait until no command waits on an unset user event.
+    gated: bool,
+    parent: Option<Parent>,
+}
+
+// SAFETY: every OpenCL call is thread-safe but those that change a kernel, which `Kernel` guards.
+unsafe impl Send for Reference {}
+// SAFETY: as above.
+unsafe impl Sync for Reference {}
+
+impl Drop for Reference {
+    #[inline]
+    fn drop(&mut self) {
+        if self.gated && gate::is_closed() {
+            return gate::hold(Arc::new(Reference {
+                gated: false,
+                parent: self.parent.take(),
+                ..*self
+            }));
+        }
+        // SAFETY: this reference is ours, and is given up once. `Drop` has nobody to report to.
+        let _ = unsafe { (self.release)(self.platform.functions(), self.raw) };
+    }
+}
+
+/// What clbind keeps beside a handle.
+pub(crate) trait State: Sized + Send + Sync + 'static {
+    /// Whether all wrappers of one raw handle must find the same state.
+    const UNIQUE: bool = false;
+
+    /// Builds the state of an object that clbind did not create.
+    ///
+    /// # Safety
+    /// `raw` must be a live object of the right kind on `platform`.
+    unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self>;
+}
+
+impl State for () {
+    #[inline]
+    unsafe fn adopt(_: Platform, _: *mut c_void) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Objects with unique state. The references are weak, so this global releases nothing.
+static LIVE: Mutex<Vec<Weak<dyn Any + Send + Sync>>> = Mutex::new(Vec::new());
+
+/// A kind of OpenCL object. The generator implements it for each handle type.
+pub(crate) trait Kind: Sized {
+    /// What clbind keeps beside the handle.
+    type State: State;
+
+    /// Wraps a handle of this kind.
+    fn wrap(handle: Handle<Self::State>) -> Self;
+
+    /// # Safety
+    /// `raw` must be a live object of this kind, and `cl` its platform's table.
+    unsafe fn retain(cl: &Functions, raw: *mut c_void) -> Result<()>;
+
+    /// # Safety
+    /// As for `retain`, and the caller must own a reference.
+    unsafe fn release(cl: &Functions, raw: *mut c_void) -> Result<()>;
+
+    /// Takes over a reference, such as the one that a creating command returns.
+    ///
+    /// # Safety
+    /// The caller must own a reference to `raw`, an object of this kind on `platform`.
+    unsafe fn own(
+        platform: Platform,
+        raw: *mut c_void,
+        parent: Option<Parent>,
+        state: Self::State,
+    ) -> Self {
+        let reference = Reference {
+            raw,
+            platform,
+            release: Self::release,
+            gated: true,
+            parent,
+        };
+        let object = Arc::new(Object { reference, state });
+        if Self::State::UNIQUE {
+            let mut live = lock(&LIVE);
+            live.retain(|object| object.strong_count() > 0);
+            live.push(Arc::downgrade(&object) as _);
+        }
+        Self::wrap(Handle(object))
+    }
+
+    /// Adds a reference to an object that someone else owns.
+    ///
+    /// # Safety
+    /// `raw` must be null, which is an error, or a live object of this kind on `platform`.
+    unsafe fn share(platform: Platform, raw: *mut c_void) -> Result<Self> {
+        if raw.is_null() {
+            return refuse!(
+                InvalidInput,
+                "the {} handle is null",
+                std::any::type_name::<Self>()
+            );
+        }
+        if Self::State::UNIQUE {
+            // Copied out, since dropping an upgraded object under the lock could run its release.
+            let live = lock(&LIVE).clone();
+            for object in &live {
+                if let Some(Ok(object)) = object.upgrade().map(Arc::downcast::<Object<Self::State>>)
+                    && (object.reference.raw, object.reference.platform) == (raw, platform)
+                {
+                    return Ok(Self::wrap(Handle(object)));
+                }
+            }
+        }
+        // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
+        unsafe {
+            let state = Self::State::adopt(platform, raw)?;
+            match Self::retain(platform.functions(), raw) {
+                // Before OpenCL 1.2 devices are not counted.
+                Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
+                _ => Ok(Self::own(platform, raw, None, state)),
+            }
+        }
+    }
+}
+
+impl<S: State> Handle<S> {
+    #[inline]
+    pub(crate) fn raw(&self) -> *mut c_void {
+        self.0.reference.raw
+    }
+
+    #[inline]
+    pub(crate) fn platform(&self) -> Platform {
+        self.0.reference.platform
+    }
+
+    #[inline]
+    pub(crate) fn state(&self) -> &S {
+        &self.0.state
+    }
+
+    /// Tells this wrapper and its clones from all others that are alive. Always even.
+    #[inline]
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    #[inline]
+    pub(crate) fn as_parent(&self) -> Option<Parent> {
+        Some(self.0.clone())
+    }
+}
+
+impl<S> Clone for Handle<S> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<S: State> PartialEq for Handle<S> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.raw() == other.raw() && self.platform() == other.platform()
+    }
+}
+
+impl<S: State> Eq for Handle<S> {}
+
+impl<S: State> std::hash::Hash for Handle<S> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.raw().hash(hasher);
+    }
+}
+
+impl<S: State> fmt::Debug for Handle<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Pointer::fmt(&self.raw(), f)
+    }
+}
+
+/// Refuses to show one driver another's handle, which it would read through.
+#[inline]
+pub(crate) fn same_platform(expected: Platform, found: Platform, parameter: &str) -> Result<()> {
+    if expected != found {
+        return refuse!(ContextMismatch, "`{parameter}` belongs to another platform");
+    }
+    Ok(())
+}
+
+/// Locks without regard to poison: no lock of the crate is held across user code.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,202 @@
+//! Reading, writing and copying pixels.
+
+use super::region::Checked;
+use super::{Image, ImageRegion};
+use crate::command::{Host, enqueue};
+use crate::error::refuse;
+use crate::{Borrows, Buffer, Commands, Options, Result};
+use bytemuck::Pod;
+
+impl<O: Options> Commands<O> {
+    /// Copies `data`, whose elements may be pixels, channels or bytes, into a region of `target`.
+    #[doc(alias = "clEnqueueWriteImage")]
+    pub fn write_image<'host, T: Pod>(
+        &self,
+        target: &mut Image,
+        region: impl Into<ImageRegion>,
+        data: &'host [T],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+            target.check_host(region.into(), size_of_val(data), "the slice")?;
+        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[target.tracker.write()], Host::Borrowed, |slots| unsafe {
+            let host = data.as_ptr().cast();
+            enqueue!(slots.clEnqueueWriteImage(
+                target.as_raw(),
+                slots.blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                row_pitch,
+                slice_pitch,
+                host
+            ))
+        })
+    }
+
+    /// Copies a region of `source` into `out`, whose elements may be pixels, channels or bytes.
+    #[doc(alias = "clEnqueueReadImage")]
+    pub fn read_image<'host, T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        out: &'host mut [T],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+            source.check_host(region.into(), size_of_val(out), "the slice")?;
+        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[source.tracker.read()], Host::Borrowed, |slots| unsafe {
+            let host = out.as_mut_ptr().cast();
+            enqueue!(slots.clEnqueueReadImage(
+                source.as_raw(),
+                slots.blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                row_pitch,
+                slice_pitch,
+                host
+            ))
+        })
+    }
+
+    /// Copies a region of `source` to `origin` in `target`, which has the same format.
+    #[doc(alias = "clEnqueueCopyImage")]
+    pub fn copy_image(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        target: &mut Image,
+        origin: [usize; 3],
+    ) -> Result<O::Output> {
+        let from = source.check(region.into())?;
+        let to = target.check(ImageRegion::new(origin, from.size))?;
+        if source.pixel != target.pixel {
+            return refuse!(
+                InvalidInput,
+                "the images differ in format: pixels of {} and {} bytes",
+                source.pixel,
+                target.pixel
+            );
+        }
+        // SAFETY: the region fits both images, and `submit` checks the context.
+        self.submit(
+            &[source.tracker.read(), target.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyImage(
+                    source.as_raw(),
+                    target.as_raw(),
+                    from.origin.as_ptr(),
+                    to.origin.as_ptr(),
+                    from.size.as_ptr()
+                ))
+            },
+        )
+    }
+
+    /// Copies a region of `source`, without gaps, into `target` from element `offset` on.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
+    pub fn copy_image_to_buffer<T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        target: &mut Buffer<T>,
+        offset: usize,
+    ) -> Result<O::Output> {
+        let (from, offset) = in_buffer(source, region.into(), target, offset)?;
+        // SAFETY: the region fits both sides, and `submit` checks the context.
+        self.submit(
+            &[source.tracker.read(), target.linear.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyImageToBuffer(
+                    source.as_raw(),
+                    target.as_raw(),
+                    from.origin.as_ptr(),
+                    from.size.as_ptr(),
+                    offset
+                ))
+            },
+        )
+    }
+
+    /// Copies pixels that lie without gaps in `source`, from element `offset` on, into a region of `target`.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
+    pub fn copy_buffer_to_image<T: Pod>(
+        &self,
+        source: &Buffer<T>,
+        offset: usize,
+        target: &mut Image,
+        region: impl Into<ImageRegion>,
+    ) -> Result<O::Output> {
+        let (to, offset) = in_buffer(target, region.into(), source, offset)?;
+        // SAFETY: the region fits both sides, and `submit` checks the context.
+        self.submit(
+            &[source.linear.tracker.read(), target.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyBufferToImage(
+                    source.as_raw(),
+                    target.as_raw(),
+                    offset,
+                    to.origin.as_ptr(),
+                    to.size.as_ptr()
+                ))
+            },
+        )
+    }
+}
+
+impl<O: Options<Output = ()>> Commands<O> {
+    /// Reads a region of `source` into a new vector of pixels, channels or bytes, without gaps.
+    pub fn read_image_vec<T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+    ) -> Result<Vec<T>> {
+        let region = region.into().host_pitches(0, 0);
+        let size = source.check(region)?.packed_size()?;
+        if !size.is_multiple_of(size_of::<T>()) {
+            return refuse!(
+                InvalidInput,
+                "a region of {size} bytes does not hold whole elements of {} bytes",
+                size_of::<T>()
+            );
+        }
+        let mut out = crate::convert::zeroed_vec(size / size_of::<T>())?;
+        self.part().read_image(source, region, &mut out)?;
+        Ok(out)
+    }
+}
+
+/// The region and the offset in bytes, if the buffer has room for it there.
+fn in_buffer<T: Pod>(
+    image: &Image,
+    region: ImageRegion,
+    buffer: &Buffer<T>,
+    offset: usize,
+) -> Result<(Checked, usize)> {
+    let start = buffer.linear.bytes::<T>(offset, 0)?.start;
+    let room = start..buffer.linear.size();
+    let (checked, ..) = image.check_host(
+        region.host_pitches(0, 0),
+        room.len(),
+        "the buffer from that offset on",
+    )?;
+    if image.tracker.overlaps(
+        &(0..image.tracker.span.len()),
+        &buffer.linear.tracker,
+        &(start..start + checked.packed_size()?),
+    ) {
+        return refuse!(
+            InvalidInput,
+            "the image lies in the part of the buffer that it is copied to or from"
+        );
+    }
+    Ok((checked, start))
+}

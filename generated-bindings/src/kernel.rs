@@ -1,0 +1,190 @@
+//! Kernels: creating them, and what they know of their parameters.
+
+mod argument;
+mod launch;
+mod list;
+mod native;
+mod parameter;
+mod range;
+
+#[cfg(feature = "cl20")]
+pub(crate) use argument::{ArgType, Class};
+pub use argument::{Bytes, KernelArg, Local, Nullable};
+pub use list::{ArgList, KernelArgs};
+pub use range::{Dimensions, NdRange, WorkSize};
+
+use crate::convert::c_string;
+use crate::handle::{Kind, lock};
+use crate::library::reply;
+use crate::{ErrorCode, KernelHandle, Program, Result, sys};
+use parameter::Parameter;
+
+/// A function of a built program, ready to launch. It derefs to a [`KernelHandle`] for queries.
+///
+/// A launch needs `&mut`, so each thread takes its own with [`try_clone`](Self::try_clone).
+pub struct Kernel {
+    handle: KernelHandle,
+    program: Program,
+    name: String,
+    parameters: Vec<Parameter>,
+    /// Whether the driver holds arguments, which may have been released since.
+    has_arguments: bool,
+}
+
+impl Program {
+    /// The kernel called `name`. If there is none, the error lists the program's kernels.
+    #[doc(alias = "clCreateKernel")]
+    #[inline]
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let c_name = c_string(name, "the kernel's name")?;
+        let building = lock(&self.0.state().building);
+        // SAFETY: the program is live and the name terminated.
+        let created = unsafe {
+            self.owner()
+                .cl()
+                .clCreateKernel(self.as_raw(), c_name.as_ptr())
+        };
+        drop(building);
+        match created {
+            // SAFETY: the kernel comes with one reference.
+            Ok(raw) => Kernel::new(unsafe { self.own_kernel(raw) }, self),
+            Err(mut error) => {
+                if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
+                    let names: Vec<_> = self
+                        .kernels()?
+                        .into_iter()
+                        .map(|kernel| kernel.name)
+                        .collect();
+                    error.0.message = format!(
+                        "the program has no kernel `{name}`; its kernels are [{}]",
+                        names.join(", ")
+                    );
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// All the program's kernels.
+    #[doc(alias = "clCreateKernelsInProgram")]
+    #[inline]
+    pub fn kernels(&self) -> Result<Vec<Kernel>> {
+        let building = lock(&self.0.state().building);
+        // SAFETY: the driver gets the room that it is told of, and each kernel comes with one reference.
+        let handles: Vec<_> = unsafe {
+            let raw = reply::counted(&|room, kernels, count| {
+                self.owner()
+                    .cl()
+                    .clCreateKernelsInProgram(self.as_raw(), room, kernels, count)
+            })?;
+            raw.into_iter().map(|raw| self.own_kernel(raw)).collect()
+        };
+        drop(building);
+        handles
+            .into_iter()
+            .map(|handle| Kernel::new(handle, self))
+            .collect()
+    }
+
+    /// # Safety
+    /// The caller must own a reference to `raw`, a kernel of this program.
+    #[inline]
+    unsafe fn own_kernel(&self, raw: sys::cl_kernel) -> KernelHandle {
+        // SAFETY: the caller's promise.
+        unsafe { KernelHandle::own(self.driver(), raw.cast(), self.0.as_parent(), ()) }
+    }
+}
+
+impl Kernel {
+    #[inline]
+    fn new(handle: KernelHandle, program: &Program) -> Result<Self> {
+        let (name, parameters) = (handle.function_name()?, Parameter::read_all(&handle)?);
+        Ok(Self {
+            handle,
+            program: program.clone(),
+            name,
+            parameters,
+            has_arguments: false,
+        })
+    }
+
+    /// Wraps a kernel that was created elsewhere, adding a reference to it.
+    ///
+    /// # Safety
+    /// `raw` must be a live kernel of `platform`, whose arguments nothing else sets during a launch.
+    #[inline]
+    pub unsafe fn from_raw(platform: crate::Platform, raw: sys::cl_kernel) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let handle = unsafe { KernelHandle::from_raw(platform, raw)? };
+        let program = handle.program()?;
+        Ok(Self {
+            has_arguments: true,
+            ..Self::new(handle, &program)?
+        })
+    }
+
+    /// Another kernel for the same function, with the default checks.
+    ///
+    /// Execution info carries over only from a kernel that was never launched, on OpenCL 2.1 or later.
+    #[doc(alias = "clCloneKernel")]
+    #[inline]
+    pub fn try_clone(&mut self) -> Result<Self> {
+        // Cloning copies the last launch's arguments, which may be gone.
+        #[cfg(feature = "cl21")]
+        if !self.has_arguments && self.program.owner().cl().clCloneKernel.is_some() {
+            // SAFETY: `&mut` keeps other threads out, and the clone comes with one reference.
+            let handle = unsafe {
+                self.program
+                    .own_kernel(self.program.owner().cl().clCloneKernel(self.as_raw())?)
+            };
+            return Self::new(handle, &self.program);
+        }
+        self.program.kernel(&self.name)
+    }
+
+    /// Stops checking the types and address spaces of arguments. Their number is still checked.
+    #[inline]
+    pub fn skip_argument_checks(&mut self) {
+        self.parameters.iter_mut().for_each(Parameter::forget_type);
+    }
+
+    /// Tells the driver more about later launches, such as the shared virtual memory that the kernel
+    /// reaches through stored pointers. clbind does not order launches by such memory.
+    ///
+    /// # Safety
+    /// `values` must be of the type that `name` calls for, and pointers valid at each launch.
+    #[cfg(feature = "cl20")]
+    #[doc(alias = "clSetKernelExecInfo")]
+    pub unsafe fn set_exec_info<T: Copy>(
+        &mut self,
+        name: crate::KernelExecInfo,
+        values: &[T],
+    ) -> Result<()> {
+        let start = crate::convert::pointer_or_null(values).cast();
+        // SAFETY: the caller's promise, and `&mut` keeps other threads out.
+        unsafe {
+            self.program.owner().cl().clSetKernelExecInfo(
+                self.as_raw(),
+                name.as_raw(),
+                size_of_val(values),
+                start,
+            )
+        }
+    }
+}
+
+impl std::ops::Deref for Kernel {
+    type Target = KernelHandle;
+
+    #[inline]
+    fn deref(&self) -> &KernelHandle {
+        &self.handle
+    }
+}
+
+impl std::fmt::Debug for Kernel {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Kernel({})", self.name)
+    }
+}

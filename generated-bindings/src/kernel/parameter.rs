@@ -1,0 +1,208 @@
+//! A kernel's declared parameters, and whether an argument fits one.
+
+use super::argument::{ArgType, Class};
+use crate::vector::{built_in, scalar_size};
+use crate::{KernelHandle, Result};
+
+pub(super) struct Parameter {
+    /// `None` where the driver has no argument info, or checks are off.
+    pub(super) declared: Option<Declaration>,
+    /// The type that was last found to fit, which spares later launches the check.
+    pub(super) accepted: Option<&'static ArgType>,
+    /// Whether the declaration rules out writing through it.
+    pub(super) read_only: bool,
+}
+
+pub(super) struct Declaration {
+    pub(super) name: String,
+    space: Space,
+    /// As OpenCL C spells it, such as `float4*`.
+    type_name: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(
+    not(feature = "cl20"),
+    allow(
+        dead_code,
+        reason = "argument info came with OpenCL 1.2, pipes with 2.0"
+    )
+)]
+enum Space {
+    Private,
+    Global,
+    Constant,
+    Local,
+    Pipe,
+}
+
+impl Parameter {
+    #[inline]
+    pub(super) fn read_all(kernel: &KernelHandle) -> Result<Vec<Self>> {
+        let mut parameters = Vec::new();
+        for _index in 0..kernel.num_args()? {
+            let unknown = Self {
+                declared: None,
+                accepted: None,
+                read_only: false,
+            };
+            #[cfg(feature = "cl12")]
+            let unknown = Self::read(kernel, _index)?.unwrap_or(unknown);
+            parameters.push(unknown);
+        }
+        Ok(parameters)
+    }
+
+    #[cfg(feature = "cl12")]
+    #[inline]
+    fn read(kernel: &KernelHandle, index: u32) -> Result<Option<Self>> {
+        use crate::{
+            ErrorCode, ErrorKind, KernelArgAccessQualifier, KernelArgAddressQualifier,
+            KernelArgTypeQualifier,
+        };
+        let type_name = match kernel.arg_type_name(index) {
+            Err(error)
+                if error.kind() == ErrorKind::Unsupported
+                    || error.code() == Some(ErrorCode::KERNEL_ARG_INFO_NOT_AVAILABLE) =>
+            {
+                return Ok(None);
+            }
+            type_name => type_name?,
+        };
+        let qualifiers = kernel.arg_type_qualifier(index)?;
+        let space = match kernel.arg_address_qualifier(index)? {
+            #[cfg(feature = "cl20")]
+            _ if qualifiers.contains(KernelArgTypeQualifier::PIPE) => Space::Pipe,
+            KernelArgAddressQualifier::GLOBAL => Space::Global,
+            KernelArgAddressQualifier::CONSTANT => Space::Constant,
+            KernelArgAddressQualifier::LOCAL => Space::Local,
+            _ => Space::Private,
+        };
+        let read_only = space == Space::Constant
+            || qualifiers.contains(KernelArgTypeQualifier::CONST)
+            || kernel.arg_access_qualifier(index)? == KernelArgAccessQualifier::READ_ONLY;
+        let declared = Some(Declaration {
+            name: kernel.arg_name(index)?,
+            space,
+            type_name,
+        });
+        Ok(Some(Self {
+            declared,
+            accepted: None,
+            read_only,
+        }))
+    }
+
+    #[inline]
+    pub(super) fn forget_type(&mut self) {
+        self.declared = None;
+    }
+}
+
+impl Declaration {
+    #[inline]
+    pub(super) fn accepts(&self, argument: &ArgType) -> bool {
+        let base = self.type_name.trim_end_matches(['*', ' ']);
+        let is_pointer = self.type_name.ends_with('*');
+        let image = self.image_kind();
+        match (argument.class, self.space) {
+            // Drivers disagree on the address space of images, so a known name decides alone.
+            (Class::Image(kind), _) if image.is_some() => image.as_deref() == Some(kind.name()),
+            _ if image.is_some() => false,
+            (class, _) if base == "sampler_t" => class == Class::Sampler,
+            #[cfg(feature = "cl20")]
+            (class, _) if base == "queue_t" => class == Class::Queue,
+            (Class::Global, Space::Global | Space::Constant)
+            | (Class::Local, Space::Local)
+            | (Class::Value, Space::Private) => element_fits(base, argument),
+            #[cfg(feature = "cl20")]
+            (Class::Pipe, Space::Pipe) => element_fits(base.trim_start_matches("pipe "), argument),
+            (Class::Bytes, Space::Private) => true,
+            // What is left can only be right through a typedef.
+            (Class::Image(_), Space::Global) | (Class::Sampler, Space::Private) => {
+                !is_pointer && parse_built_in(base).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// The kind of image that it is, if any. A depth image counts as its plain kind.
+    #[inline]
+    fn image_kind(&self) -> Option<String> {
+        let name = self.type_name.rsplit(' ').next()?.strip_suffix("_t")?;
+        let is_image = ["image1d", "image2d", "image3d"]
+            .iter()
+            .any(|kind| name.starts_with(kind));
+        is_image.then(|| name.replace("_depth", "").replace("_msaa", ""))
+    }
+}
+
+/// Whether elements of the Rust type can be those that `declared` names. Unknown names pass.
+#[inline]
+fn element_fits(declared: &str, argument: &ArgType) -> bool {
+    let Some((scalar, lanes, size)) = parse_built_in(declared) else {
+        return true;
+    };
+    match built_in((argument.id)()) {
+        // Rust has no half of its own, so its bits will do.
+        Some(given) => {
+            given == (&*scalar, lanes) || (scalar == "half" && given == ("ushort", lanes))
+        }
+        // An array or a struct of the user's can stand for a built-in type of its size.
+        None => argument.size == size,
+    }
+}
+
+/// The scalar, lanes and size of a built-in type such as `float4` or `unsigned int`.
+#[inline]
+fn parse_built_in(name: &str) -> Option<(String, usize, usize)> {
+    let name = name
+        .trim_start_matches("const ")
+        .trim_start_matches("volatile ")
+        .replace("unsigned ", "u");
+    let scalar = name.trim_end_matches(|character: char| character.is_ascii_digit());
+    let (lanes, stored) = match &name[scalar.len()..] {
+        "" => (1, 1),
+        "2" => (2, 2),
+        "3" => (3, 4),
+        "4" => (4, 4),
+        "8" => (8, 8),
+        "16" => (16, 16),
+        _ => return None,
+    };
+    Some((scalar.to_owned(), lanes, scalar_size(scalar)? * stored))
+}
+
+impl std::fmt::Display for Declaration {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let space = match self.space {
+            Space::Pipe => "pipe ",
+            _ if self.image_kind().is_some() => "",
+            Space::Private => "",
+            Space::Global => "global ",
+            Space::Constant => "constant ",
+            Space::Local => "local ",
+        };
+        write!(f, "{space}{}", self.type_name)
+    }
+}
+
+impl std::fmt::Display for ArgType {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = (self.name)();
+        match self.class {
+            Class::Value => write!(f, "a value of type `{name}`"),
+            Class::Bytes => f.write_str("a value given as bytes"),
+            Class::Global => write!(f, "a buffer of `{name}`"),
+            Class::Local => write!(f, "local memory of `{name}`"),
+            Class::Image(kind) => write!(f, "an `{}_t`", kind.name()),
+            Class::Sampler => f.write_str("a sampler"),
+            #[cfg(feature = "cl20")]
+            Class::Pipe => write!(f, "a pipe of `{name}`"),
+            #[cfg(feature = "cl20")]
+            Class::Queue => f.write_str("a queue"),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Device memory: what buffers, images and pipes have in common.
+
+mod allocator;
+mod buffer;
+mod fill;
+mod linear;
+mod map;
+mod pending;
+#[cfg(feature = "cl20")]
+mod pipe;
+mod rect;
+#[cfg(feature = "cl20")]
+mod svm;
+mod transfer;
+
+pub use allocator::Allocator;
+pub use buffer::Buffer;
+#[cfg(feature = "cl20")]
+pub(crate) use linear::Sealed as LinearMemory;
+pub use linear::Storage;
+pub(crate) use linear::{Linear, Place};
+pub(crate) use map::Mapping;
+pub use map::{Mapped, MappedMut};
+pub use pending::Transfer;
+#[cfg(feature = "cl20")]
+pub use pipe::Pipe;
+pub use rect::Rect;
+pub(crate) use rect::extent;
+#[cfg(feature = "cl20")]
+pub use svm::Svm;
+
+use crate::command::Tracker;
+use crate::handle::{Kind, Parent, State};
+use crate::{MemObject, Platform, Result, callback, sys};
+use std::ffi::c_void;
+
+/// The tracker of memory that clbind orders. A handle from a getter has none, so it allows only queries.
+#[cfg_attr(
+    not(feature = "cl12"),
+    allow(dead_code, reason = "it only keeps the context alive")
+)]
+pub(crate) struct MemObjectState(Option<Tracker>);
+
+impl State for MemObjectState {
+    #[inline]
+    unsafe fn adopt(_: Platform, _: *mut c_void) -> Result<Self> {
+        Ok(Self(None))
+    }
+}
+
+impl MemObject {
+    /// Runs `callback` on clbind's callback thread once the driver has destroyed the memory.
+    #[doc(alias = "clSetMemObjectDestructorCallback")]
+    pub fn on_destroy(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
+        // SAFETY: the object is live, and the driver calls back exactly once.
+        unsafe {
+            callback::once(Box::new(callback), &|notify, data| {
+                self.driver().functions().clSetMemObjectDestructorCallback(
+                    self.as_raw(),
+                    Some(notify),
+                    data,
+                )
+            })
+        }
+    }
+
+    /// # Safety
+    /// The caller must own a reference to `raw`, whose bytes `tracker` covers.
+    #[inline]
+    pub(crate) unsafe fn tracked(
+        raw: sys::cl_mem,
+        tracker: &Tracker,
+        parent: Option<Parent>,
+    ) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Self::own(
+                tracker.context().driver(),
+                raw.cast(),
+                parent,
+                MemObjectState(Some(tracker.clone())),
+            )
+        }
+    }
+
+    /// Adds a reference to foreign memory, and gives it a record of its own.
+    ///
+    /// # Safety
+    /// `raw` must be a live memory object of `context`'s platform.
+    #[inline]
+    pub(crate) unsafe fn import(
+        context: &crate::Context,
+        raw: sys::cl_mem,
+    ) -> Result<(Self, Tracker)> {
+        // SAFETY: the caller's promise; the retain makes the reference that `tracked` takes.
+        unsafe {
+            let foreign = Self::from_raw(context.driver(), raw)?;
+            context.check_same(&foreign.context()?, "the memory object")?;
+            let tracker = Tracker::new(context, foreign.size()?.max(1));
+            context.cl().clRetainMemObject(raw)?;
+            Ok((Self::tracked(raw, &tracker, None), tracker))
+        }
+    }
+
+    #[cfg(feature = "cl12")]
+    #[inline]
+    pub(crate) fn tracker(&self) -> Result<&Tracker> {
+        match &self.0.state().0 {
+            Some(tracker) => Ok(tracker),
+            None => crate::error::refuse!(
+                InvalidInput,
+                "this handle allows only queries; pass the buffer or image itself"
+            ),
+        }
+    }
+}
+
+#[cfg(feature = "cl12")]
+mod migrate;

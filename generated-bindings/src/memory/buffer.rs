@@ -1,0 +1,188 @@
+//! Typed buffers and their sub-buffers.
+
+use super::linear::{Linear, Place, Sealed, Storage};
+use crate::command::Tracker;
+use crate::convert::{allocation_size, bounded};
+use crate::error::refuse;
+use crate::{Context, ErrorCode, MemObject, MemObjectType, Result, sys};
+use bytemuck::Pod;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Range, RangeBounds};
+
+/// Device memory that holds elements of `T`. It derefs to a [`MemObject`] for queries.
+///
+/// A clone is another handle to the same memory, and commands through either are ordered.
+pub struct Buffer<T> {
+    pub(crate) linear: Linear,
+    object: MemObject,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Wraps a buffer that was created elsewhere, adding a reference to it.
+    ///
+    /// # Safety
+    /// `raw` must be a live memory object of `context`'s platform, initialised before the host reads
+    /// it. Uses through any other handle to the same memory must be ordered by the caller.
+    pub unsafe fn from_raw(context: &Context, raw: sys::cl_mem) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (object, tracker) = unsafe { MemObject::import(context, raw)? };
+        match object.mem_type()? {
+            MemObjectType::BUFFER => Buffer::new(object, tracker).cast(),
+            other => refuse!(
+                InvalidInput,
+                "the memory object is of type {other:?}, not a buffer"
+            ),
+        }
+    }
+
+    /// The number of elements, which is never zero.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.linear.len::<T>()
+    }
+
+    /// The same memory as elements of `U`, if its size is a multiple of theirs.
+    pub fn cast<U: Pod>(self) -> Result<Buffer<U>> {
+        check_whole(self.linear.size(), size_of::<U>())?;
+        Ok(Buffer {
+            linear: self.linear,
+            object: self.object,
+            element: PhantomData,
+        })
+    }
+
+    /// A buffer over some of these elements, which keeps them alive.
+    ///
+    /// Its start must be a multiple of the devices' `mem_base_addr_align`, which counts bits.
+    #[doc(alias = "clCreateSubBuffer")]
+    pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let elements = bounded(range, self.len())?;
+        allocation_size(elements.len(), size_of::<T>())?;
+        carve(
+            &self.object,
+            &self.linear.tracker,
+            self.linear.bytes::<T>(elements.start, elements.len())?,
+        )?
+        .cast()
+    }
+}
+
+impl Buffer<u8> {
+    #[inline]
+    pub(crate) fn new(object: MemObject, tracker: Tracker) -> Self {
+        Self {
+            linear: Linear {
+                raw: object.as_raw().cast(),
+                place: Place::Object,
+                tracker,
+            },
+            object,
+            element: PhantomData,
+        }
+    }
+}
+
+#[inline]
+fn check_whole(size: usize, element: usize) -> Result<()> {
+    if !size.is_multiple_of(element) {
+        return refuse!(
+            InvalidInput,
+            "a buffer of {size} bytes does not hold whole elements of {element} bytes"
+        );
+    }
+    Ok(())
+}
+
+#[inline]
+fn carve(object: &MemObject, tracker: &Tracker, bytes: Range<usize>) -> Result<Buffer<u8>> {
+    // OpenCL has no sub-buffers of sub-buffers, so the new one is cut from the root.
+    let root = object.associated_memobject()?;
+    let start = if root.is_some() { object.offset()? } else { 0 };
+    let flags = if root.is_some() {
+        access_flags(object)?
+    } else {
+        0
+    };
+    let region = sys::cl_buffer_region {
+        origin: start + bytes.start,
+        size: bytes.len(),
+    };
+    let (root, tracker) = (root.as_ref().unwrap_or(object), tracker.part(bytes));
+    // SAFETY: the region is the kind of value that the type names, and the buffer comes with one reference.
+    unsafe {
+        let region_type = sys::CL_BUFFER_CREATE_TYPE_REGION;
+        match object.driver().functions().clCreateSubBuffer(
+            root.as_raw(),
+            flags,
+            region_type,
+            (&raw const region).cast(),
+        ) {
+            Ok(raw) => Ok(Buffer::new(
+                MemObject::tracked(raw, &tracker, object.0.as_parent()),
+                tracker,
+            )),
+            Err(mut error) => {
+                if error.code() == Some(ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET) {
+                    let alignment = tracker.context().members()[0].mem_base_addr_align()? / 8;
+                    error.0.message +=
+                        &format!(" (byte {} is no multiple of {alignment})", region.origin);
+                }
+                Err(error)
+            }
+        }
+    }
+}
+
+/// A sub-buffer's flags less those about the host pointer, which only a root may be given.
+#[inline]
+fn access_flags(object: &MemObject) -> Result<sys::cl_mem_flags> {
+    Ok(object.flags()?.as_raw()
+        & !(sys::CL_MEM_USE_HOST_PTR | sys::CL_MEM_ALLOC_HOST_PTR | sys::CL_MEM_COPY_HOST_PTR))
+}
+
+impl<T: Pod> Storage for Buffer<T> {
+    type Element = T;
+}
+
+impl<T> Sealed for Buffer<T> {
+    #[inline]
+    fn linear(&self) -> &Linear {
+        &self.linear
+    }
+}
+
+impl<T> std::ops::Deref for Buffer<T> {
+    type Target = MemObject;
+
+    fn deref(&self) -> &MemObject {
+        &self.object
+    }
+}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        let linear = Linear {
+            tracker: self.linear.tracker.clone(),
+            ..self.linear
+        };
+        Self {
+            linear,
+            object: self.object.clone(),
+            element: PhantomData,
+        }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Buffer<{}>({:p}, len {})",
+            std::any::type_name::<T>(),
+            self.linear.raw,
+            self.linear.len::<T>()
+        )
+    }
+}

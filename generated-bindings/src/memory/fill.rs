@@ -1,0 +1,129 @@
+//! Filling with one element, of any size and on any driver.
+
+use super::linear::Sealed;
+use super::{Linear, Place, Storage};
+use crate::convert::bounded;
+use crate::{Commands, Options, Result};
+use std::ops::{Range, RangeBounds};
+
+/// NVIDIA's driver hangs on fills of 2 GiB and more. A multiple of every pattern size.
+#[cfg(feature = "cl12")]
+const LARGEST_FILL: usize = 1 << 30;
+
+/// About how many bytes of repeated elements are uploaded to start a fill by copies.
+const SEED_SIZE: usize = 64 << 10;
+
+impl<O: Options> Commands<O> {
+    /// Sets a range of elements to `value`.
+    #[doc(alias = "clEnqueueFillBuffer", alias = "clEnqueueSVMMemFill")]
+    pub fn fill<S: Storage>(
+        &self,
+        target: &mut S,
+        range: impl RangeBounds<usize>,
+        value: S::Element,
+    ) -> Result<O::Output> {
+        let target = target.linear();
+        let elements = bounded(range, target.len::<S::Element>())?;
+        self.fill_bytes(
+            target,
+            target.bytes::<S::Element>(elements.start, elements.len())?,
+            bytemuck::bytes_of(&value),
+        )
+    }
+
+    /// `bytes` lie within `target`, and start and end at multiples of the pattern's size.
+    pub(crate) fn fill_bytes(
+        &self,
+        target: &Linear,
+        bytes: Range<usize>,
+        pattern: &[u8],
+    ) -> Result<O::Output> {
+        if bytes.is_empty() {
+            return self.nothing();
+        }
+        #[cfg(feature = "cl12")]
+        if self.queue.cl().clEnqueueFillBuffer.is_some()
+            && let Some(pattern) = driver_pattern(pattern)
+        {
+            let mut rest = bytes;
+            while rest.len() > LARGEST_FILL {
+                self.part()
+                    .fill_at_once(target, rest.start..rest.start + LARGEST_FILL, pattern)?;
+                rest.start += LARGEST_FILL;
+            }
+            return self.fill_at_once(target, rest, pattern);
+        }
+        let seed = pattern.repeat(SEED_SIZE.min(bytes.len()).div_ceil(pattern.len()));
+        match target.place {
+            Place::Object => self.fill_by_copies(
+                target,
+                bytes,
+                self.queue.owner().buffer_from(&seed)?.linear(),
+            ),
+            #[cfg(feature = "cl20")]
+            Place::Svm => {
+                self.fill_by_copies(target, bytes, self.queue.owner().svm_from(&seed)?.linear())
+            }
+        }
+    }
+
+    #[cfg(feature = "cl12")]
+    fn fill_at_once(
+        &self,
+        target: &Linear,
+        bytes: Range<usize>,
+        pattern: &[u8],
+    ) -> Result<O::Output> {
+        let host = crate::command::Host::Untouched;
+        // SAFETY: the range is checked, and `submit` checks the context.
+        self.submit(&[target.tracker.write()], host, |slots| unsafe {
+            target.fill(slots, &bytes, pattern)
+        })
+    }
+
+    /// Copies `seed` in, and then doubles what is there until the range is full.
+    fn fill_by_copies(
+        &self,
+        target: &Linear,
+        bytes: Range<usize>,
+        seed: &Linear,
+    ) -> Result<O::Output> {
+        let (mut source, mut from, mut to) =
+            (seed, 0..seed.size(), bytes.start..bytes.start + seed.size());
+        while to.end < bytes.end {
+            self.part().copy_bytes(source, from, target, to.clone())?;
+            let next = (to.end - bytes.start).min(bytes.end - to.end);
+            (source, from, to) = (
+                target,
+                bytes.start..bytes.start + next,
+                to.end..to.end + next,
+            );
+        }
+        self.copy_bytes(source, from, target, to)
+    }
+}
+
+/// The pattern in a size that drivers take, a power of two up to 128, if it repeats at one.
+#[cfg(feature = "cl12")]
+#[inline]
+fn driver_pattern(pattern: &[u8]) -> Option<&[u8]> {
+    let unit = &pattern[..1 << pattern.len().trailing_zeros().min(7)];
+    pattern
+        .chunks(unit.len())
+        .all(|chunk| chunk == unit)
+        .then_some(unit)
+}
+
+impl Linear {
+    /// Zeroes new memory and waits, so that its raw handle too is ready for any queue.
+    #[inline]
+    pub(crate) fn zero(&self) -> Result<()> {
+        // Some drivers fill one pattern at a time, so the widest that fits is the quickest.
+        let pattern = &[0; 128][..1 << self.size().trailing_zeros().min(7)];
+        self.tracker
+            .context()
+            .service_queue()?
+            .fill_bytes(self, 0..self.size(), pattern)?;
+        self.tracker.wait_idle()
+    }
+}

@@ -1,0 +1,219 @@
+//! Buffers and shared virtual memory as plain bytes, so that each command is written once.
+
+use crate::Result;
+use crate::command::{Slots, Tracker, enqueue};
+use crate::convert::within;
+use bytemuck::Pod;
+use std::ffi::c_void;
+use std::ops::Range;
+
+/// A row of elements in device memory, such as a [`Buffer`](crate::Buffer) or shared virtual memory.
+pub trait Storage: Sealed {
+    /// The type of its elements.
+    type Element: Pod;
+}
+
+pub trait Sealed {
+    fn linear(&self) -> &Linear;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    /// `raw` is a `cl_mem`.
+    Object,
+    /// `raw` is the address.
+    #[cfg(feature = "cl20")]
+    Svm,
+}
+
+/// Owns nothing: it is valid while the object that it came from is.
+pub struct Linear {
+    pub(crate) raw: *mut c_void,
+    pub(crate) place: Place,
+    pub(crate) tracker: Tracker,
+}
+
+// SAFETY: the pointer is only handed to the driver, whose commands are thread-safe.
+unsafe impl Send for Linear {}
+// SAFETY: as above.
+unsafe impl Sync for Linear {}
+
+impl Linear {
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.tracker.span.end - self.tracker.span.start
+    }
+
+    #[inline]
+    pub(crate) fn len<T>(&self) -> usize {
+        self.size() / size_of::<T>()
+    }
+
+    /// The bytes of `count` elements from `offset`, if they exist.
+    #[inline]
+    pub(crate) fn bytes<T>(&self, offset: usize, count: usize) -> Result<Range<usize>> {
+        let elements = within(offset, count, self.len::<T>())?;
+        Ok(elements.start * size_of::<T>()..elements.end * size_of::<T>())
+    }
+
+    #[cfg(feature = "cl20")]
+    #[inline]
+    fn address(&self, offset: usize) -> *mut c_void {
+        self.raw.wrapping_byte_add(offset)
+    }
+}
+
+// For each of these: the slots must be valid and of this memory's context, the bytes within it and
+// not empty, and host memory valid for their length until the command has ended.
+impl Linear {
+    #[inline]
+    pub(crate) unsafe fn read(
+        &self,
+        slots: Slots,
+        bytes: &Range<usize>,
+        host: *mut c_void,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueReadBuffer(
+                    self.raw.cast(),
+                    slots.blocking,
+                    bytes.start,
+                    bytes.len(),
+                    host
+                )),
+                #[cfg(feature = "cl20")]
+                Place::Svm => enqueue!(slots.clEnqueueSVMMemcpy(
+                    slots.blocking,
+                    host,
+                    self.address(bytes.start),
+                    bytes.len()
+                )),
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn write(
+        &self,
+        slots: Slots,
+        bytes: &Range<usize>,
+        host: *const c_void,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueWriteBuffer(
+                    self.raw.cast(),
+                    slots.blocking,
+                    bytes.start,
+                    bytes.len(),
+                    host
+                )),
+                #[cfg(feature = "cl20")]
+                Place::Svm => enqueue!(slots.clEnqueueSVMMemcpy(
+                    slots.blocking,
+                    self.address(bytes.start),
+                    host,
+                    bytes.len()
+                )),
+            }
+        }
+    }
+
+    /// `source` must be in the same kind of place, and not overlap.
+    #[inline]
+    pub(crate) unsafe fn copy(
+        &self,
+        slots: Slots,
+        bytes: &Range<usize>,
+        source: &Self,
+        from: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueCopyBuffer(
+                    source.raw.cast(),
+                    self.raw.cast(),
+                    from,
+                    bytes.start,
+                    bytes.len()
+                )),
+                #[cfg(feature = "cl20")]
+                Place::Svm => self.write(slots, bytes, source.address(from)),
+            }
+        }
+    }
+
+    #[cfg(feature = "cl12")]
+    #[inline]
+    pub(crate) unsafe fn fill(
+        &self,
+        slots: Slots,
+        bytes: &Range<usize>,
+        pattern: &[u8],
+    ) -> Result<()> {
+        let (value, size) = (pattern.as_ptr().cast(), pattern.len());
+        // SAFETY: the caller's promise; the driver copies the pattern.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueFillBuffer(
+                    self.raw.cast(),
+                    value,
+                    size,
+                    bytes.start,
+                    bytes.len()
+                )),
+                #[cfg(feature = "cl20")]
+                Place::Svm => enqueue!(slots.clEnqueueSVMMemFill(
+                    self.address(bytes.start),
+                    value,
+                    size,
+                    bytes.len()
+                )),
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn map(
+        &self,
+        slots: Slots,
+        bytes: &Range<usize>,
+        flags: u64,
+    ) -> Result<*mut c_void> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueMapBuffer(
+                    self.raw.cast(),
+                    slots.blocking,
+                    flags,
+                    bytes.start,
+                    bytes.len()
+                )),
+                #[cfg(feature = "cl20")]
+                Place::Svm => {
+                    let address = self.address(bytes.start);
+                    enqueue!(slots.clEnqueueSVMMap(slots.blocking, flags, address, bytes.len()))
+                        .map(|()| address)
+                }
+            }
+        }
+    }
+
+    /// `mapped` must be what a map of this memory gave.
+    #[inline]
+    pub(crate) unsafe fn unmap(&self, slots: Slots, mapped: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.place {
+                Place::Object => enqueue!(slots.clEnqueueUnmapMemObject(self.raw.cast(), mapped)),
+                #[cfg(feature = "cl20")]
+                Place::Svm => enqueue!(slots.clEnqueueSVMUnmap(mapped)),
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Building, compiling and linking, with each failing device's log in the error.
+
+use crate::convert::{c_string, pointer_or_null};
+use crate::handle::lock;
+use crate::{
+    BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program, Result,
+    Version,
+};
+#[cfg(feature = "cl12")]
+use crate::{convert::count, error::check};
+use std::ffi::CString;
+use std::ptr::null_mut;
+
+impl Program {
+    /// Builds for `devices`, or if that is empty for all the program's.
+    ///
+    /// `-cl-kernel-arg-info` is added to `options`, so that launches can check their arguments.
+    #[doc(alias = "clBuildProgram")]
+    #[inline]
+    pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
+        let (count, ids) = self.owner().device_ids(devices)?;
+        let options = self.owner().compiler_options(options)?;
+        let _building = lock(&self.0.state().building);
+        // SAFETY: the devices are the context's, and without a callback the call blocks.
+        let built = unsafe {
+            self.owner().cl().clBuildProgram(
+                self.as_raw(),
+                count,
+                pointer_or_null(&ids),
+                options.as_ptr(),
+                None,
+                null_mut(),
+            )
+        };
+        built.map_err(|error| self.explain(error, devices))
+    }
+
+    /// Compiles without linking, for `devices` or all. Each header comes with the name that includes it.
+    #[cfg(feature = "cl12")]
+    #[doc(alias = "clCompileProgram")]
+    #[inline]
+    pub fn compile(
+        &self,
+        devices: &[Device],
+        options: &str,
+        headers: &[(&str, &Program)],
+    ) -> Result<()> {
+        let context = self.owner();
+        let (device_count, ids) = context.device_ids(devices)?;
+        let options = context.compiler_options(options)?;
+        let (mut names, mut programs) = (Vec::new(), Vec::new());
+        for (name, header) in headers {
+            context.check_same(header.owner(), "a header")?;
+            names.push(c_string(name, "a header's name")?);
+            programs.push(header.as_raw());
+        }
+        let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let _building = lock(&self.0.state().building);
+        // SAFETY: devices and headers are the context's, and without a callback the call blocks.
+        let compiled = unsafe {
+            context.cl().clCompileProgram(
+                self.as_raw(),
+                device_count,
+                pointer_or_null(&ids),
+                options.as_ptr(),
+                count(headers.len())?,
+                pointer_or_null(&programs),
+                pointer_or_null(&pointers).cast_mut(),
+                None,
+                null_mut(),
+            )
+        };
+        compiled.map_err(|error| self.explain(error, devices))
+    }
+
+    /// Adds the logs to a failure. The failure itself matters more than a log that cannot be had.
+    #[inline]
+    fn explain(&self, error: Error, devices: &[Device]) -> Error {
+        let Some(code) = error.code() else {
+            return error;
+        };
+        let all = self.devices().unwrap_or_default();
+        let mut reports = Vec::new();
+        for device in if devices.is_empty() { &all } else { devices } {
+            let status = self.build_status(device).ok();
+            let log = self.build_log(device).unwrap_or_default();
+            // Drivers do not agree on the status after a failed link or bad options, so a log counts too.
+            if status == Some(BuildStatus::ERROR)
+                || (status != Some(BuildStatus::SUCCESS) && !log.trim_ascii().is_empty())
+            {
+                reports.push(DeviceReport {
+                    device: device.name().unwrap_or_default(),
+                    code,
+                    log,
+                });
+            }
+        }
+        with_reports(error, reports)
+    }
+}
+
+impl Context {
+    /// Links compiled programs and libraries into a new program, for `devices` or all.
+    #[cfg(feature = "cl12")]
+    #[doc(alias = "clLinkProgram")]
+    #[inline]
+    pub fn link(
+        &self,
+        devices: &[Device],
+        options: &str,
+        programs: &[&Program],
+    ) -> Result<Program> {
+        let (device_count, ids) = self.device_ids(devices)?;
+        let options = c_string(options, "the options")?;
+        let mut inputs = Vec::new();
+        for program in programs {
+            self.check_same(program.owner(), "a program to link")?;
+            inputs.push(program.as_raw());
+        }
+        let mut code = 0;
+        // SAFETY: devices and programs are the context's, and without a callback the call blocks. A
+        // program comes with one reference even when the link fails, to carry the log.
+        let program = unsafe {
+            let (ids, list) = (pointer_or_null(&ids), pointer_or_null(&inputs));
+            let raw = self.cl().clLinkProgram(
+                self.as_raw(),
+                device_count,
+                ids,
+                options.as_ptr(),
+                count(inputs.len())?,
+                list,
+                None,
+                null_mut(),
+                &mut code,
+            )?;
+            (!raw.is_null()).then(|| self.own_program(raw))
+        };
+        match (check("clLinkProgram", code), program) {
+            (Ok(()), Some(program)) => Ok(program),
+            (Ok(()), None) => {
+                crate::error::refuse!(BadReply, "clLinkProgram succeeded without a program")
+            }
+            (Err(error), Some(program)) => Err(program.explain(error, devices)),
+            (Err(error), None) => Err(with_reports(error, Vec::new())),
+        }
+    }
+
+    #[inline]
+    fn compiler_options(&self, options: &str) -> Result<CString> {
+        // An OpenCL 1.1 compiler refuses the option, even on a newer platform.
+        let mut has_argument_info = self.driver().api_version() >= Version::new(1, 2, 0);
+        for device in self.members() {
+            has_argument_info &=
+                Version::find_in(&device.version()?) >= Some(Version::new(1, 2, 0));
+        }
+        let extra = if has_argument_info {
+            " -cl-kernel-arg-info"
+        } else {
+            ""
+        };
+        c_string(
+            format!("{options}{extra}").trim_ascii_start(),
+            "the options",
+        )
+    }
+}
+
+/// Makes a driver's error a build failure, if it has reports or its code says so.
+#[inline]
+pub(super) fn with_reports(mut error: Error, reports: Vec<DeviceReport>) -> Error {
+    let failed = match error.code() {
+        Some(ErrorCode::BUILD_PROGRAM_FAILURE) => true,
+        #[cfg(feature = "cl12")]
+        Some(ErrorCode::COMPILE_PROGRAM_FAILURE | ErrorCode::LINK_PROGRAM_FAILURE) => true,
+        _ => !reports.is_empty(),
+    };
+    if failed {
+        error.0.kind = ErrorKind::Build;
+    }
+    for DeviceReport { device, code, log } in &reports {
+        error.0.message += &match log.trim_ascii_end() {
+            "" => format!("\n--- {device}: {code:?}"),
+            log => format!("\n--- {device}:\n{log}"),
+        };
+    }
+    error.0.reports = reports;
+    error
+}

@@ -1,0 +1,242 @@
+//! Creating queues, and what they do apart from commands.
+
+#[cfg(feature = "cl20")]
+use crate::QueueProperties;
+use crate::handle::{Handle, Kind, State};
+use crate::state::raw_query;
+use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, sys};
+use std::ffi::c_void;
+use std::sync::RwLock;
+
+pub(crate) struct QueueState {
+    pub(crate) context: Context,
+    #[cfg_attr(
+        not(feature = "cl21"),
+        allow(dead_code, reason = "it only keeps a sub-device alive")
+    )]
+    pub(crate) device: Device,
+    pub(crate) in_order: bool,
+    /// Read-locked around each command that skips the records. Write-locking it waits them out.
+    pub(crate) direct: RwLock<()>,
+}
+
+impl QueueState {
+    #[inline]
+    fn new(context: Context, device: Device, properties: CommandQueueProperties) -> Self {
+        let in_order = !properties.contains(CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        Self {
+            context,
+            device,
+            in_order,
+            direct: RwLock::new(()),
+        }
+    }
+}
+
+impl State for QueueState {
+    const UNIQUE: bool = true;
+
+    #[inline]
+    unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the queue is live, and each decoder is its query's.
+        unsafe {
+            Ok(Self::new(
+                raw_query!(platform.clGetCommandQueueInfo(raw, CL_QUEUE_CONTEXT)).handle()?,
+                raw_query!(platform.clGetCommandQueueInfo(raw, CL_QUEUE_DEVICE)).handle()?,
+                CommandQueueProperties::from_raw(
+                    raw_query!(platform.clGetCommandQueueInfo(raw, CL_QUEUE_PROPERTIES))
+                        .unsigned()?,
+                ),
+            ))
+        }
+    }
+}
+
+/// The queue on which a context initialises new memory. A `Queue` would keep the context alive.
+pub(crate) struct ServiceQueue(Handle<()>);
+
+impl Kind for ServiceQueue {
+    type State = ();
+
+    #[inline]
+    fn wrap(handle: Handle<()>) -> Self {
+        Self(handle)
+    }
+
+    #[inline]
+    unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { Queue::retain(cl, raw) }
+    }
+
+    #[inline]
+    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { Queue::release(cl, raw) }
+    }
+}
+
+impl Context {
+    /// Creates an in-order queue on the context's first device.
+    #[inline]
+    pub fn queue(&self) -> Result<Queue> {
+        self.queue_on(&self.members()[0], CommandQueueProperties::empty())
+    }
+
+    /// Creates a queue on `device`: out of order, with profiling or on the device, as `flags` say.
+    #[doc(alias = "clCreateCommandQueue")]
+    #[inline]
+    pub fn queue_on(&self, device: &Device, flags: CommandQueueProperties) -> Result<Queue> {
+        #[cfg(feature = "cl20")]
+        if self.cl().clCreateCommandQueueWithProperties.is_some() {
+            return self.queue_with(device, &QueueProperties::new().properties(flags));
+        }
+        self.check_member(device)?;
+        // SAFETY: the device is the context's, and the queue comes with one reference.
+        unsafe {
+            let raw =
+                self.cl()
+                    .clCreateCommandQueue(self.as_raw(), device.as_raw(), flags.as_raw())?;
+            Ok(self.own_queue(raw, device, flags))
+        }
+    }
+
+    /// Creates a queue on `device` from a property list.
+    #[cfg(feature = "cl20")]
+    #[doc(alias = "clCreateCommandQueueWithProperties")]
+    #[inline]
+    pub fn queue_with(&self, device: &Device, properties: &QueueProperties) -> Result<Queue> {
+        let (mut flags, mut more) = (CommandQueueProperties::empty(), false);
+        for entry in properties.as_raw().chunks_exact(2) {
+            match entry[0] == sys::CL_QUEUE_PROPERTIES.into() {
+                true => flags = CommandQueueProperties::from_raw(entry[1]),
+                false => more = true,
+            }
+        }
+        if self.cl().clCreateCommandQueueWithProperties.is_none() && !more {
+            return self.queue_on(device, flags);
+        }
+        self.check_member(device)?;
+        // SAFETY: the device is the context's, the list is terminated, and the queue comes with one reference.
+        unsafe {
+            let raw = self.cl().clCreateCommandQueueWithProperties(
+                self.as_raw(),
+                device.as_raw(),
+                properties.as_ptr(),
+            )?;
+            Ok(self.own_queue(raw, device, flags))
+        }
+    }
+
+    /// # Safety
+    /// The caller must own a reference to `raw`, a queue made from these values.
+    #[inline]
+    unsafe fn own_queue(
+        &self,
+        raw: sys::cl_command_queue,
+        device: &Device,
+        flags: CommandQueueProperties,
+    ) -> Queue {
+        let state = QueueState::new(self.clone(), device.clone(), flags);
+        // SAFETY: the caller's promise.
+        unsafe { Queue::own(self.driver(), raw.cast(), None, state) }
+    }
+
+    /// The context's own queue, made on first use. No user event ever holds it up.
+    #[inline]
+    pub(crate) fn service_queue(&self) -> Result<Queue> {
+        let service = &self.0.state().service;
+        // SAFETY: each handle is a live queue of this platform.
+        unsafe {
+            if let Some(kept) = service.get() {
+                return Queue::share(self.driver(), kept.0.raw());
+            }
+            let queue = self.queue()?;
+            let kept = ServiceQueue::share(self.driver(), queue.as_raw().cast())?;
+            service.get_or_init(|| kept);
+            Ok(queue)
+        }
+    }
+}
+
+impl Queue {
+    /// An in-order queue in a new context on [`Device::preferred`]; `context()` gives that context.
+    #[inline]
+    pub fn preferred() -> Result<Self> {
+        Context::new(&[Device::preferred()?])?.queue()
+    }
+
+    /// Sends the queued commands to the device without waiting for them.
+    #[doc(alias = "clFlush")]
+    #[inline]
+    pub fn flush(&self) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { self.cl().clFlush(self.as_raw()) }
+    }
+
+    /// Waits until every queued command has finished.
+    #[doc(alias = "clFinish")]
+    #[inline]
+    pub fn finish(&self) -> Result<()> {
+        // SAFETY: the queue is live.
+        unsafe { self.cl().clFinish(self.as_raw()) }
+    }
+
+    /// Makes this on-device queue its device's default one.
+    #[cfg(feature = "cl21")]
+    #[doc(alias = "clSetDefaultDeviceCommandQueue")]
+    #[inline]
+    pub fn make_device_default(&self) -> Result<()> {
+        let QueueState {
+            context, device, ..
+        } = self.0.state();
+        if !self
+            .properties()?
+            .contains(CommandQueueProperties::ON_DEVICE)
+        {
+            return crate::error::refuse!(
+                InvalidInput,
+                "only an on-device queue can be a device's default queue"
+            );
+        }
+        // SAFETY: the three objects are live and belong together.
+        unsafe {
+            self.cl().clSetDefaultDeviceCommandQueue(
+                context.as_raw(),
+                device.as_raw(),
+                self.as_raw(),
+            )
+        }
+    }
+
+    /// Turns profiling on or off on an existing queue.
+    ///
+    /// # Safety
+    /// No other thread may use the queue meanwhile, and the driver must implement this OpenCL 1.0
+    /// command: many leave its slot empty, and the loader then crashes.
+    #[doc(alias = "clSetCommandQueueProperty")]
+    #[inline]
+    pub unsafe fn set_profiling(&self, enable: bool) -> Result<()> {
+        let flag = sys::CL_QUEUE_PROFILING_ENABLE;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.cl().clSetCommandQueueProperty(
+                self.as_raw(),
+                flag,
+                enable.into(),
+                std::ptr::null_mut(),
+            )
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cl(&self) -> &'static sys::Functions {
+        self.driver().functions()
+    }
+
+    /// The queue's context, without asking the driver.
+    #[inline]
+    pub(crate) fn owner(&self) -> &Context {
+        &self.0.state().context
+    }
+}
