@@ -63,7 +63,7 @@ impl Scratch {
                     .replace("\r\n", "\n"),
             );
         }
-        for folder in ["generated-bindings/src", "tests"].map(Path::new) {
+        for folder in ["docs", "generated-bindings/src", "tests"].map(Path::new) {
             for (path, text) in contents(&project().join(folder)) {
                 scratch.write(folder.join(path), text.replace("\r\n", "\n"));
             }
