@@ -1,9 +1,9 @@
 //! The suite for real drivers.
 
 use std::process::ExitCode;
-use std::ptr::null_mut;
 
 use clbind::sys::{self, PlatformTable};
+use clbind::{Device, ErrorKind};
 
 use crate::suite::{Test, TestResult, run, trial, with_time_limit};
 
@@ -19,16 +19,19 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// The device under test; `None` without a library or a device.
+    /// The preferred device; `None` without a library or a device.
     pub fn find() -> Option<Self> {
-        let mut platforms = sys::platforms().ok()?.iter();
-        platforms.find_map(|platform| {
-            let (cl, mut device) = (&platform.functions, null_mut());
-            let all = sys::CL_DEVICE_TYPE_ALL;
-            // SAFETY: there is room for the one device asked for.
-            let found = unsafe { cl.clGetDeviceIDs(platform.id, all, 1, &mut device, null_mut()) };
-            found.ok().map(|()| Self { platform, device })
-        })
+        let device = match Device::preferred() {
+            Ok(device) => device,
+            Err(error) if matches!(error.kind(), ErrorKind::NoLibrary | ErrorKind::NoDevice) => {
+                return None;
+            }
+            Err(error) => panic!("{error}"),
+        };
+        let id = device.platform().expect("its platform").as_raw();
+        let platform = sys::platforms().ok()?.iter().find(|table| table.id == id)?;
+        let device = device.as_raw();
+        Some(Self { platform, device })
     }
 
     /// The device's reply to a query; empty if it has none.

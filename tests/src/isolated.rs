@@ -55,8 +55,15 @@ fn run_apart(name: &str) -> TestResult {
 fn run_here(test: &MockTest) -> TestResult {
     let mock = Mock::load();
     (test.function)(mock)?;
-    // clbind's callback thread may still be dropping what its closures held.
-    eventually(|| mock.leaks().is_empty());
+    check_clean(mock)
+}
+
+/// Lets the device and clbind's callback thread finish, then fails on any leak or fault.
+pub fn check_clean(mock: Mock) -> TestResult {
+    eventually(|| {
+        mock.complete();
+        mock.leaks().is_empty()
+    });
     let leaks = mock
         .leaks()
         .into_iter()

@@ -45,5 +45,5 @@ mod suite;
 
 pub use clbind_mock::Mock;
 pub use driver::{Driver, DriverTest, run_on_driver};
-pub use isolated::{MockTest, eventually, run_on_mock};
+pub use isolated::{MockTest, check_clean, eventually, run_on_mock};
 pub use suite::{Test, TestResult, run, trial};

@@ -19,7 +19,7 @@ pub struct Config {
     pub zero_size_probes: bool,
     /// Never call the callbacks of a user event that fails.
     pub silent_failed_user_events: bool,
-    /// Make device enumeration slow, and a fault if the first overlaps another.
+    /// Make device enumeration slow, and a fault if two overlap.
     pub fragile_enumeration: bool,
     /// Hand out handles that are small integers. No ICD loader survives that: see `Mock::resolve`.
     pub small_handles: bool,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::path::PathBuf;
-use std::{env, mem, ptr};
+use std::{env, mem, ptr, thread};
 
 use clbind::sys::{cl_int, cl_uint};
 use libloading::{Library, library_filename};
@@ -77,14 +77,15 @@ impl Mock {
         self.intercept(at_nth(nth, code, move |call| call.command == command));
     }
 
-    /// Fails the `nth` call from now, counted from 0, among those that [can fail](Self::can_fail).
+    /// Fails this thread's `nth` call from now, counted from 0. Releases and address look-ups do not
+    /// count, nor does `clSVMFree`: their callers could do nothing about a failure.
     pub fn fail_nth(self, nth: usize, code: cl_int) {
-        self.intercept(at_nth(nth, code, Self::can_fail));
-    }
-
-    /// Whether a caller could do anything about this call's failure: all but releases and frees.
-    pub fn can_fail(call: &Call) -> bool {
-        !call.command.starts_with("clRelease") && !call.command.contains("Free")
+        let caller = thread::current().id();
+        self.intercept(at_nth(nth, code, move |call| {
+            let exempt = ["clRelease", "clGetExtensionFunctionAddress", "clSVMFree"];
+            let counts = !exempt.iter().any(|start| call.command.starts_with(start));
+            counts && thread::current().id() == caller
+        }));
     }
 
     /// Accepts the `nth` call of a command from now, but ends its event with the negative `status`

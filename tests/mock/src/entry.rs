@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 use std::{mem, ptr, thread};
@@ -132,15 +132,13 @@ fn settle(mut state: MutexGuard<'static, State>) {
 
 fn enumerate_slowly(state: MutexGuard<'static, State>) -> MutexGuard<'static, State> {
     static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
-    static INITIALISED: AtomicBool = AtomicBool::new(false);
     drop(state);
-    let overlaps = UNDER_WAY.fetch_add(1, SeqCst) > 0 && !INITIALISED.load(SeqCst);
+    let overlaps = UNDER_WAY.fetch_add(1, SeqCst) > 0;
     thread::sleep(Duration::from_millis(50));
-    INITIALISED.store(true, SeqCst);
     UNDER_WAY.fetch_sub(1, SeqCst);
     let mut state = lock();
     if overlaps {
-        state.fault("two threads enumerated devices for the first time".into());
+        state.fault("two threads enumerated devices at once".into());
     }
     state
 }

@@ -182,11 +182,10 @@ impl State {
     }
 
     pub fn release(&mut self, handle: usize) {
+        self.check_release(handle);
+        self.flush(handle);
         let object = self.object(handle);
         object.references -= u32::from(object.origin.is_some());
-        if object.references == 0 {
-            self.abandon(handle);
-        }
         self.destroy_if_unused(handle);
     }
 

@@ -248,14 +248,22 @@ impl State {
         }
     }
 
-    /// The application has released its last reference to an object.
-    pub fn abandon(&mut self, handle: usize) {
-        self.flush(handle);
+    /// The specification leaves releases undefined while a command waits for an unset user event.
+    pub fn check_release(&mut self, handle: usize) {
         let object = &self.objects[&handle];
-        if let Body::Event(event) = &object.body
-            && (event.queue == 0 && event.status > CL_COMPLETE && object.holds > 0)
-        {
-            self.fault("a user event that a command waits for was released unset".into());
+        let is_unset = |event: &usize| match &self.objects[event].body {
+            Body::Event(event) => event.queue == 0 && event.status > CL_COMPLETE,
+            _ => false,
+        };
+        let awaited = self.pending.iter().flat_map(|next| &next.wait_list);
+        let mut unset = awaited.filter(|event| is_unset(event));
+        let harmful = match object.c_type {
+            "cl_event" => object.references == 1 && unset.any(|&event| event == handle),
+            _ => object.origin.is_some() && unset.next().is_some(),
+        };
+        if harmful {
+            let c_type = object.c_type;
+            self.fault(format!("a {c_type} was released under an unset user event"));
         }
     }
 }

@@ -1,7 +1,26 @@
 //! Tests on the mock driver. `cargo xtask test` also runs them under valgrind.
 
 mod detection;
+mod devices;
+mod events;
+mod failures;
+mod memory;
+mod ordering;
+mod programs;
+mod replies;
+mod support;
+mod versions;
 
 fn main() -> std::process::ExitCode {
-    clbind_tests::run_on_mock(&[detection::TESTS])
+    clbind_tests::run_on_mock(&[
+        detection::TESTS,
+        devices::TESTS,
+        events::TESTS,
+        failures::TESTS,
+        memory::TESTS,
+        ordering::TESTS,
+        programs::TESTS,
+        replies::TESTS,
+        versions::TESTS,
+    ])
 }

@@ -93,7 +93,12 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     ];
     for (title, runner, suite) in wrapped {
         match is_installed(runner[0]) {
-            true => report.run(title, cargo_test(None, runner).arg("--test").args(suite))?,
+            true => {
+                let mut cargo = cargo_test(None, runner);
+                // Should the wrapping not take, no other driver may stand in.
+                cargo.env("CLBIND_DEVICE", "Oclgrind");
+                report.run(title, cargo.arg("--test").args(suite))?;
+            }
             false => report.skip(title, &format!("{} is not installed", runner[0])),
         }
     }

@@ -48,7 +48,8 @@ pub(super) fn function_address(state: &mut State, call: &Call) -> Outcome {
         0 => call.platform,
         handle => state.objects[&handle].platform,
     };
-    let found = command(name).filter(|command| command.since.is_none());
+    let version = state.config.platforms[platform].version;
+    let found = command(name).filter(|command| command.since <= Some(version));
     let found = found.filter(|_| !state.config.unresolved.contains(&name));
     Ok(found.map_or(0, |command| command.entries[platform] as usize))
 }
