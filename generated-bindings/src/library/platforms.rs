@@ -132,6 +132,9 @@ impl PlatformTable {
         id: cl_platform_id,
         types: cl_device_type,
     ) -> Result<Vec<cl_device_id>> {
+        // Drivers start their devices on the first listing, and not all guard that against threads.
+        static LISTING: Mutex<()> = Mutex::new(());
+        let _alone = LISTING.lock();
         // SAFETY: the caller's promise, and the driver gets the room that it is told of.
         let ids = unsafe {
             reply::counted(&|room, ids, count| cl.clGetDeviceIDs(id, types, room, ids, count))

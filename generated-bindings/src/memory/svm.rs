@@ -90,7 +90,12 @@ impl Block {
         }
         // A failed allocation has no code, so the likely causes are ruled out first.
         for device in context.members() {
-            if !device.svm_capabilities()?.contains(needed) {
+            let offered = match device.svm_capabilities() {
+                // A device from before OpenCL 2.0, on a newer platform, does not know the query.
+                Err(error) if error.code() == Some(crate::ErrorCode::INVALID_VALUE) => false,
+                capabilities => capabilities?.contains(needed),
+            };
+            if !offered {
                 return refuse!(
                     Unsupported,
                     "{} has no shared virtual memory with {needed:?}",
