@@ -17,7 +17,10 @@ use crate::convert::c_string;
 use crate::handle::{Kind, lock};
 use crate::library::reply;
 use crate::{ErrorCode, KernelHandle, Program, Result, sys};
-use parameter::Parameter;
+pub(crate) use parameter::Parameter;
+
+/// Each kernel's name and parameters.
+pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
 
 /// A function of a built program, ready to launch. It derefs to a [`KernelHandle`] for queries.
 ///
@@ -86,6 +89,21 @@ impl Program {
             .collect()
     }
 
+    #[inline]
+    pub(crate) fn signatures(&self) -> Result<Signatures> {
+        Ok(self
+            .kernels()?
+            .into_iter()
+            .map(|kernel| (kernel.name, kernel.parameters))
+            .collect())
+    }
+
+    /// Gives a program from binaries the argument info of its source, which drivers need not keep.
+    #[inline]
+    pub(crate) fn assume_signatures(&self, signatures: Signatures) {
+        self.0.state().signatures.get_or_init(|| signatures);
+    }
+
     /// # Safety
     /// The caller must own a reference to `raw`, a kernel of this program.
     #[inline]
@@ -98,7 +116,13 @@ impl Program {
 impl Kernel {
     #[inline]
     fn new(handle: KernelHandle, program: &Program) -> Result<Self> {
-        let (name, parameters) = (handle.function_name()?, Parameter::read_all(&handle)?);
+        let name = handle.function_name()?;
+        let assumed = program.0.state().signatures.get();
+        let parameters = match assumed.and_then(|all| all.iter().find(|(other, _)| *other == name))
+        {
+            Some((_, parameters)) => parameters.clone(),
+            None => Parameter::read_all(&handle)?,
+        };
         Ok(Self {
             handle,
             program: program.clone(),

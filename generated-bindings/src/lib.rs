@@ -13,6 +13,8 @@ pub use error::{DeviceReport, Error, ErrorKind, Result};
 pub use generated::*;
 pub use version::Version;
 
+#[cfg(feature = "cache")]
+mod cache;
 #[cfg(feature = "cl11")]
 mod callback;
 #[cfg(feature = "cl11")]
@@ -75,6 +77,8 @@ pub use {
     vector::*,
 };
 
+#[cfg(feature = "cache")]
+pub use cache::{CacheOutcome, ProgramCache};
 #[cfg(feature = "cl12")]
 pub use image::Color;
 #[cfg(feature = "cl20")]

@@ -8,12 +8,24 @@ use crate::handle::{Kind, State};
 use crate::state::raw_query;
 use crate::{Context, Device, Platform, Program, Result, sys};
 use std::ffi::c_void;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 pub(crate) struct ProgramState {
     pub(crate) context: Context,
     /// Held while the program is built or its binaries are read: their sizes must not change meanwhile.
     pub(crate) building: Mutex<()>,
+    pub(crate) signatures: OnceLock<crate::kernel::Signatures>,
+}
+
+impl ProgramState {
+    #[inline]
+    fn new(context: Context) -> Self {
+        Self {
+            context,
+            building: Mutex::new(()),
+            signatures: OnceLock::new(),
+        }
+    }
 }
 
 impl State for ProgramState {
@@ -24,10 +36,7 @@ impl State for ProgramState {
         // SAFETY: the program is live, and this query gives a context.
         let context =
             unsafe { raw_query!(platform.clGetProgramInfo(raw, CL_PROGRAM_CONTEXT)) }.handle()?;
-        Ok(Self {
-            context,
-            building: Mutex::new(()),
-        })
+        Ok(Self::new(context))
     }
 }
 
@@ -109,10 +118,7 @@ impl Context {
                 self.driver(),
                 raw.cast(),
                 None,
-                ProgramState {
-                    context: self.clone(),
-                    building: Mutex::new(()),
-                },
+                ProgramState::new(self.clone()),
             )
         }
     }

@@ -4,7 +4,8 @@ use super::argument::{ArgType, Class};
 use crate::vector::{built_in, scalar_size};
 use crate::{KernelHandle, Result};
 
-pub(super) struct Parameter {
+#[derive(Clone)]
+pub(crate) struct Parameter {
     /// `None` where the driver has no argument info, or checks are off.
     pub(super) declared: Option<Declaration>,
     /// The type that was last found to fit, which spares later launches the check.
@@ -13,6 +14,7 @@ pub(super) struct Parameter {
     pub(super) read_only: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Declaration {
     pub(super) name: String,
     space: Space,
@@ -96,6 +98,51 @@ impl Parameter {
     #[inline]
     pub(super) fn forget_type(&mut self) {
         self.declared = None;
+    }
+}
+
+/// The program cache's form: space, access, type and name between tabs, or nothing if undeclared.
+#[cfg(feature = "cache")]
+impl Parameter {
+    const SPACES: [(Space, &str); 5] = [
+        (Space::Private, "private"),
+        (Space::Global, "global"),
+        (Space::Constant, "constant"),
+        (Space::Local, "local"),
+        (Space::Pipe, "pipe"),
+    ];
+
+    pub(crate) fn to_line(&self) -> String {
+        self.declared.as_ref().map_or(String::new(), |declared| {
+            let (space, access) = (
+                Self::SPACES[declared.space as usize].1,
+                if self.read_only { "const" } else { "mutable" },
+            );
+            [space, access, &declared.type_name, &declared.name].join("\t")
+        })
+    }
+
+    pub(crate) fn from_line(line: &str) -> Option<Self> {
+        let (declared, read_only) = match *line.split('\t').collect::<Vec<_>>() {
+            [""] => (None, false),
+            [space, access, type_name, name] => {
+                let space = Self::SPACES.iter().find(|(_, word)| *word == space)?.0;
+                (
+                    Some(Declaration {
+                        name: name.into(),
+                        space,
+                        type_name: type_name.into(),
+                    }),
+                    access == "const",
+                )
+            }
+            _ => return None,
+        };
+        Some(Self {
+            declared,
+            accepted: None,
+            read_only,
+        })
     }
 }
 

@@ -56,6 +56,7 @@ impl Program {
         // SAFETY: the driver has just made these binaries for these devices.
         let (program, statuses) = unsafe { self.owner().load(&built)? };
         program.build(&[], "")?;
+        program.assume_signatures(self.signatures()?);
         Ok((program, statuses))
     }
 }

@@ -1,5 +1,6 @@
 //! Tests on the mock driver. `cargo xtask test` also runs them under valgrind.
 
+mod cache;
 mod detection;
 mod devices;
 mod events;
@@ -13,6 +14,7 @@ mod versions;
 
 fn main() -> std::process::ExitCode {
     clbind_tests::run_on_mock(&[
+        cache::TESTS,
         detection::TESTS,
         devices::TESTS,
         events::TESTS,

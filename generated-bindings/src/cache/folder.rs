@@ -1,0 +1,104 @@
+//! The cache's folder: private to the user, and written atomically.
+
+use crate::{Error, ErrorKind, Result};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// Ends the name of every file that the cache makes, finished or not.
+const SUFFIX: &str = ".clbind";
+
+#[derive(Clone, Debug)]
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        // Absolute, so that a later change of the working directory does not move the cache.
+        let open =
+            || std::path::absolute(path).and_then(|path| prepare(&path).map(|()| Self(path)));
+        open().map_err(|error| failure(path, &error))
+    }
+
+    /// `None` if there is no entry, or one that someone else could have written.
+    pub(super) fn read(&self, key: &[u8]) -> Option<Vec<u8>> {
+        let mut file = File::open(self.path(key)).ok()?;
+        #[cfg(unix)]
+        file.metadata().ok().filter(unix::is_private)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok().map(|_| bytes)
+    }
+
+    /// Readers see the old file or the new one. What a crash leaves unwritten fails the checksum.
+    pub(super) fn write(&self, key: &[u8], bytes: &[u8]) -> Result<()> {
+        let write = || {
+            prepare(&self.0)?;
+            let mut file = tempfile::Builder::new()
+                .suffix(SUFFIX)
+                .tempfile_in(&self.0)?;
+            file.write_all(bytes)?;
+            file.persist(self.path(key))?;
+            Ok(())
+        };
+        write().map_err(|error| failure(&self.0, &error))
+    }
+
+    fn path(&self, key: &[u8]) -> PathBuf {
+        self.0.join(format!(
+            "{:016x}{SUFFIX}",
+            xxhash_rust::xxh64::xxh64(key, 0)
+        ))
+    }
+}
+
+fn prepare(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    #[cfg(unix)]
+    unix::make_private(path)?;
+    Ok(())
+}
+
+fn failure(path: &Path, error: &io::Error) -> Error {
+    Error::new(
+        ErrorKind::System,
+        format_args!("the program cache cannot use {}: {error}", path.display()),
+    )
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::{self, Metadata, Permissions};
+    use std::io;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::path::Path;
+
+    unsafe extern "C" {
+        safe fn geteuid() -> u32;
+    }
+
+    pub(super) fn is_private(metadata: &Metadata) -> bool {
+        metadata.uid() == geteuid() && metadata.mode() & 0o077 == 0
+    }
+
+    pub(super) fn make_private(folder: &Path) -> io::Result<()> {
+        let metadata = fs::metadata(folder)?;
+        if is_private(&metadata) {
+            return Ok(());
+        }
+        if metadata.uid() != geteuid() {
+            return Err(io::Error::other("it belongs to another user"));
+        }
+        // Closing a folder such as /tmp or a project's root would lock others out of it.
+        for file in fs::read_dir(folder)? {
+            if !file?
+                .file_name()
+                .as_encoded_bytes()
+                .ends_with(super::SUFFIX.as_bytes())
+            {
+                return Err(io::Error::other(
+                    "it is open to other users and holds other files; name a folder for the cache alone",
+                ));
+            }
+        }
+        fs::set_permissions(folder, Permissions::from_mode(0o700))
+    }
+}
