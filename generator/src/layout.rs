@@ -192,9 +192,7 @@ fn body(cx: &Context, items: &[Item], known: &Gate) -> TokenStream {
             return emit(known);
         };
         // The type itself may be absent where none of its items is wanted.
-        let wanted = items
-            .iter()
-            .fold(Gate::never(), |gate, item| owners.or(&gate, &item.gate));
+        let wanted = owners.any(items.iter().map(|item| &item.gate));
         let (cfg, path, items) = (
             cx.cfg(&wanted, known),
             target.split("::").map(ident),

@@ -42,9 +42,7 @@ fn listing(
     known: &Gate,
 ) -> TokenStream {
     let owners = &cx.api.owners;
-    let gate = commands.iter().fold(Gate::never(), |gate, methods| {
-        owners.or(&gate, &methods.info.gate)
-    });
+    let gate = owners.any(commands.iter().map(|methods| &methods.info.gate));
     let inside = owners.and(&gate, known);
     let first = commands[0];
     let call = Call::new(cx, &first.info.arguments);

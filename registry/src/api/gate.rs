@@ -5,6 +5,9 @@ use indexmap::IndexMap;
 use std::collections::BTreeSet;
 use std::ops::Index;
 
+/// Up to this many terms, a gate has none that another makes needless.
+const MAX_TIDY_TERMS: usize = 64;
+
 /// The position of an [`Owner`] among the [`Owners`]. Versions come first, oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OwnerId(pub(super) usize);
@@ -124,13 +127,19 @@ impl Owners {
 
     /// Whether `b` holds whenever `a` does.
     pub fn implies(&self, a: &Gate, b: &Gate) -> bool {
-        a.0.iter()
-            .all(|a| b.0.iter().any(|b| self.term_implies(a, b)))
+        a.0.iter().all(|term| self.covers(b, term))
     }
 
-    /// The gate that holds when either does.
-    pub fn or(&self, a: &Gate, b: &Gate) -> Gate {
-        self.simplest(a.0.clone(), b.0.iter().cloned())
+    /// Makes `gate` hold also whenever `more` does.
+    pub fn widen(&self, gate: &mut Gate, more: &Gate) {
+        more.0
+            .iter()
+            .for_each(|term| self.add_term(gate, term.clone()));
+    }
+
+    /// The gate that holds when any does.
+    pub fn any<'g>(&self, gates: impl IntoIterator<Item = &'g Gate>) -> Gate {
+        self.simplest(gates.into_iter().flat_map(|gate| gate.0.iter().cloned()))
     }
 
     /// The gate that holds when both do.
@@ -141,10 +150,7 @@ impl Owners {
         let pairs =
             a.0.iter()
                 .flat_map(|a| b.0.iter().map(move |b| a.iter().chain(b)));
-        self.simplest(
-            Vec::new(),
-            pairs.map(|ids| self.without_implied(ids.copied())),
-        )
+        self.simplest(pairs.map(|ids| self.without_implied(ids.copied())))
     }
 
     /// What remains to be asked of `gate` where `known` holds.
@@ -157,7 +163,7 @@ impl Owners {
             .0
             .iter()
             .map(|term| term.iter().copied().filter(open).collect());
-        self.simplest(Vec::new(), terms)
+        self.simplest(terms)
     }
 
     /// `ids` in order, less those that another of them implies. Of a cycle, the first stays.
@@ -177,18 +183,40 @@ impl Owners {
             .all(|b| a.iter().any(|a| a == b || self[*a].implies.contains(b)))
     }
 
-    fn simplest(
-        &self,
-        mut terms: Vec<Vec<OwnerId>>,
-        more: impl Iterator<Item = Vec<OwnerId>>,
-    ) -> Gate {
-        for term in more {
-            if !terms.iter().any(|known| self.term_implies(&term, known)) {
-                terms.retain(|known| !self.term_implies(known, &term));
-                terms.push(term);
-            }
-        }
-        terms.sort();
-        Gate(terms)
+    /// Whether `gate` holds whenever `term` does.
+    fn covers(&self, gate: &Gate, term: &[OwnerId]) -> bool {
+        let implied = term.iter().flat_map(|id| &self[*id].implies);
+        has_term_within(&gate.0, 0, &implied.chain(term).copied().collect())
     }
+
+    fn add_term(&self, gate: &mut Gate, term: Vec<OwnerId>) {
+        if self.covers(gate, &term) {
+            return;
+        }
+        // A needless term is harmless, and looking for one at every step is quadratic.
+        if gate.0.len() <= MAX_TIDY_TERMS {
+            gate.0.retain(|known| !self.term_implies(known, &term));
+        }
+        let place = gate.0.partition_point(|known| *known < term);
+        gate.0.insert(place, term);
+    }
+
+    fn simplest(&self, terms: impl Iterator<Item = Vec<OwnerId>>) -> Gate {
+        let mut gate = Gate::never();
+        terms.for_each(|term| self.add_term(&mut gate, term));
+        gate
+    }
+}
+
+/// Whether one of `terms` has only `enabled` owners from `depth` on. The terms are in order and
+/// agree before `depth`, so they can be searched like a tree.
+fn has_term_within(terms: &[Vec<OwnerId>], depth: usize, enabled: &BTreeSet<OwnerId>) -> bool {
+    let goes_on_with = |id: &OwnerId| {
+        let start = terms.partition_point(|term| term[depth] < *id);
+        let end = terms.partition_point(|term| term[depth] <= *id);
+        has_term_within(&terms[start..end], depth + 1, enabled)
+    };
+    terms
+        .first()
+        .is_some_and(|first| first.len() == depth || enabled.iter().any(goes_on_with))
 }

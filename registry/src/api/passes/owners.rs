@@ -192,7 +192,7 @@ fn own<'r, 'a>(
         hints: Vec::new(),
     };
     let owned = resolver.ownership.entry(name).or_insert_with(unowned);
-    owned.gate = resolver.api.owners.or(&owned.gate, gate);
+    resolver.api.owners.widen(&mut owned.gate, gate);
     owned.first = owned.first.min(id);
     owned
 }

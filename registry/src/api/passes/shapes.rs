@@ -78,7 +78,7 @@ impl Resolver<'_> {
             Shape::Handle(name) | Shape::Record(name) => self.need(&Ty::Named(name.clone()), gate),
             Shape::Group(key) => {
                 let group = &mut self.api.groups[key];
-                group.gate = self.api.owners.or(&group.gate, gate);
+                self.api.owners.widen(&mut group.gate, gate);
                 let ty = group.ty.clone();
                 self.need(&ty, gate);
             }

@@ -298,7 +298,7 @@ impl Resolver<'_> {
         while let Some(name) = names.pop() {
             let ty = &mut self.api.types[&name];
             if !self.api.owners.implies(gate, &ty.gate) {
-                ty.gate = self.api.owners.or(&ty.gate, gate);
+                self.api.owners.widen(&mut ty.gate, gate);
                 names.extend(parts(&ty.definition));
             }
         }
