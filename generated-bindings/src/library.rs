@@ -19,6 +19,8 @@ pub enum Origin {
     Core(Version),
     /// An extension, present when a driver advertises any of these names.
     Extension(&'static [&'static str]),
+    /// The library itself: a loader or a layer, which no driver advertises.
+    Library,
 }
 
 type Resolver = Box<dyn Fn(&CStr) -> *mut c_void + Send + Sync>;

@@ -5,7 +5,7 @@
 
 use crate::error::refuse;
 use crate::handle::{Kind, State};
-use crate::{Platform, Result};
+use crate::{Event, Platform, Result, sys};
 use std::ffi::{c_char, c_void};
 
 pub(crate) use crate::convert::pointer_or_null as pointer;
@@ -109,6 +109,23 @@ pub(crate) fn handles<K, R>(
         same_platform(driver, platform, name).map(|()| raw)
     };
     objects.iter().map(raw).collect()
+}
+
+/// The raw handles of the events that a command is about to wait for.
+#[inline]
+pub(crate) fn wait_list(
+    driver: Platform,
+    events: &[&Event],
+    name: &str,
+) -> Result<Vec<sys::cl_event>> {
+    let Some(first) = events.first() else {
+        return Ok(Vec::new());
+    };
+    same_platform(driver, first.driver(), name)?;
+    // A command may have several queues, so none is taken to need no flush.
+    let list = crate::command::wait_list(first.owner(), None, events)?;
+    crate::gate::close_for(driver, &list);
+    Ok(list)
 }
 
 /// Takes over the reference that a command returned, or gives it up on failure.

@@ -74,6 +74,11 @@ impl PlatformTable {
                 Origin::Core(since) if since > version => null_mut(),
                 // Loaders lag behind: a driver can have a core command that its loader lacks.
                 Origin::Core(_) => or_else(exported(), &from_driver),
+                // ocl-icd gives its own commands only through the lookup that names no platform.
+                Origin::Library => or_else(exported(), &|| {
+                    // SAFETY: the name is a C string.
+                    unsafe { cl.clGetExtensionFunctionAddress(name.as_ptr()) }.unwrap_or(null_mut())
+                }),
                 Origin::Extension(names) => {
                     // SAFETY: the caller's promise.
                     match advertised.get_or_insert_with(|| unsafe { extensions(cl, id) }) {

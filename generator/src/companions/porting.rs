@@ -46,13 +46,13 @@ pub(super) fn rows<'a>(cx: &'a Context<'a>) -> Vec<Row<'a>> {
                 (vec![ty.clone(), method.clone()], String::new())
             }
             (Some(Counterpart::Nothing(why)), ..) => raw(&prose(why)),
-            (None, Some(counterpart), _) => counterpart,
-            (None, None, Some(Implementer::Driver)) => {
+            (None, _, Some(Implementer::Driver)) => {
                 raw("drivers implement it, for the loader to call")
             }
-            (None, None, Some(Implementer::Layer)) => {
+            (None, _, Some(Implementer::Layer)) => {
                 raw("layers implement it, for the loader to call")
             }
+            (None, Some(counterpart), _) => counterpart,
             (None, None, _) => raw("the overlay does not describe it"),
         };
         Row {
@@ -106,10 +106,7 @@ fn generated_counterparts<'a>(cx: &'a Context<'a>) -> HashMap<&'a str, (Vec<Stri
         );
         found.insert(
             release,
-            (
-                vec![name, "clone".into()],
-                "called when the last clone is dropped".into(),
-            ),
+            (vec![name, "drop".into()], "of the last clone".into()),
         );
     }
     found
@@ -123,7 +120,8 @@ pub(super) fn guide(cx: &Context, rows: &[Row]) -> String {
          Of OpenCL's {all} functions, {typed} have a counterpart outside `sys`. Each is also a method of\n\
          `sys::Functions` under its C name, which returns a `Result`. Searching the API documentation for\n\
          the C name of a function, type or constant finds what stands for it.\n\n\
-         The feature is the one that the C function needs. Everything outside `sys` also needs `cl11`.\n\n\
+         The feature is the one that the C function needs. Everything outside `sys` also needs `cl11`.\n\
+         A `Queue` derefs to `Commands`, so `Commands::write` is called as `queue.write(..)`.\n\n\
          | C function | Feature | In clbind | Note |\n|---|---|---|---|\n"
     );
     let mut rows: Vec<_> = rows.iter().collect();
@@ -161,7 +159,7 @@ fn features(cx: &Context, gate: &Gate) -> String {
 pub(super) fn test(rows: &[Row]) -> TokenStream {
     let uses = rows.iter().map(|row| {
         let path = row.path.iter().map(|segment| ident(segment));
-        quote!(exists!(#(#path)::*);)
+        quote!(let _ = exists!(#(#path)::*);)
     });
     let entries = rows.iter().map(|row| {
         let (name, path) = (row.name, row.path.join("::"));
@@ -170,7 +168,7 @@ pub(super) fn test(rows: &[Row]) -> TokenStream {
     quote! {
         //! The rows of docs/porting.md.
 
-        use clbind::*;
+        use super::*;
 
         /// Compiles only if every counterpart exists.
         pub fn name_every_counterpart() { #(#uses)* }

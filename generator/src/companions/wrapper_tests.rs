@@ -79,19 +79,21 @@ fn test(cx: &Context, name: &Ident, command: &str, table: &Ident, method: &Ident
         });
     }
     let can_fail = cx.api.commands[command].failure != Failure::Unchecked;
-    // The mock makes these with no help, and reports any that is not released.
-    let is_plain_object =
-        |shape: &Shape| matches!(shape, Shape::Handle(key) if !cx.api.handles[key].stateful);
-    let gives_object = wrapper.returns.iter().any(is_plain_object)
-        || wrapper.arguments.iter().any(|argument| matches!(&argument.role, Role::Out(shape) if is_plain_object(shape) && !argument.optional));
-    let again = gives_object.then(|| quote!(call()?;));
+    // The mock reports any object that is then not released.
+    let is_object = |shape: &Shape| matches!(shape, Shape::Handle(_));
+    let gives_object = wrapper.returns.iter().any(is_object)
+        || wrapper.arguments.iter().any(|argument| matches!(&argument.role, Role::Out(shape) if is_object(shape) && !argument.optional));
+    let again = gives_object.then(|| quote!(fixture.succeed(#command, call)?;));
     quote! {
         fn #name(fixture: &Fixture) -> TestResult {
             let table = ext::#table::for_platform(fixture.platform)?;
             #(#setup)*
             let expected = Vec::from([#(#expected),*]);
-            /// SAFETY: the mock reads through no made-up pointer.
-            let call: &mut dyn FnMut() -> Result<()> = &mut || unsafe { table.#method(#(#passed),*) }.map(drop);
+            let call: &mut dyn FnMut() -> Result<()> = &mut || {
+                /// SAFETY: the mock reads through no made-up pointer.
+                let result = unsafe { table.#method(#(#passed),*) };
+                result.map(drop)
+            };
             fixture.check(#command, #can_fail, expected, call);
             #again
             Ok(())

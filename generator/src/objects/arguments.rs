@@ -115,7 +115,10 @@ impl Call {
                 declare(quote!(&[#element]));
                 let (slice, exact) = match shape {
                     Shape::Handle(key) => {
-                        self.prepare.extend(quote!(let #name = marshal::handles(driver, #name, #label, |it| (it.driver(), it.as_raw()))?;));
+                        self.prepare.extend(match argument.awaited {
+                            true => quote!(let #name = marshal::wait_list(driver, #name, #label)?;),
+                            false => quote!(let #name = marshal::handles(driver, #name, #label, |it| (it.driver(), it.as_raw()))?;),
+                        });
                         (quote!(&#name), exact(&Ty::Named(key.clone())))
                     }
                     Shape::Number(ty) | Shape::Raw(ty) => (quote!(#name), exact(ty)),

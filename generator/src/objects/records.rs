@@ -97,7 +97,7 @@ pub(super) fn record(cx: &Context, key: &str, record: &Record, cfg: TokenStream)
         fields.push(quote!(#docs pub #name: #ty));
         defaults.push(quote!(#name: #default));
         to_raw.push(quote!(#c_name: #out));
-        from_raw.push(if back.to_string() == name.to_string() {
+        from_raw.push(if *name == back.to_string() {
             back
         } else {
             quote!(#name: #back)

@@ -71,36 +71,29 @@ fn c_string(name: &str) -> Literal {
 
 fn origin(cx: &Context, command: &Command) -> TokenStream {
     let owners = &cx.api.owners;
-    let core = |version: Version| {
-        let (major, minor) = (
-            Literal::u32_unsuffixed(version.major),
-            Literal::u32_unsuffixed(version.minor),
-        );
-        quote!(Origin::Core(Version::new(#major, #minor, 0)))
-    };
-    let from_library = matches!(
+    if matches!(
         command.implementer,
         Some(Implementer::Loader | Implementer::Layer)
-    );
+    ) {
+        return quote!(Origin::Library);
+    }
+    // What nothing owns cannot be advertised, so it is looked up on every platform.
     match command
         .owner
-        .filter(|_| !from_library)
-        .map(|owner| owners[owner].version)
-    {
-        Some(Some(version)) => core(version),
-        Some(None) => {
-            let extensions = command
-                .gate
-                .terms()
-                .iter()
-                .flatten()
-                .map(|id| &owners[*id])
-                .filter(|owner| owner.version.is_none());
-            let names = extensions.flat_map(|owner| &owner.advertised_as);
+        .map_or(Some(Version { major: 0, minor: 0 }), |owner| {
+            owners[owner].version
+        }) {
+        Some(version) => {
+            let [major, minor] = [version.major, version.minor].map(Literal::u32_unsuffixed);
+            quote!(Origin::Core(Version::new(#major, #minor, 0)))
+        }
+        None => {
+            let owners = command.gate.terms().iter().flatten().map(|id| &owners[*id]);
+            let names = owners
+                .filter(|owner| owner.version.is_none())
+                .flat_map(|owner| &owner.advertised_as);
             quote!(Origin::Extension(&[#(#names),*]))
         }
-        // No platform advertises it, so it is looked up on all of them.
-        None => core(Version { major: 0, minor: 0 }),
     }
 }
 

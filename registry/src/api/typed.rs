@@ -267,6 +267,8 @@ pub struct Argument {
     pub role: Role,
     /// Whether the caller may leave it out, which passes null.
     pub optional: bool,
+    /// Whether it is the list of events that the command waits for.
+    pub awaited: bool,
 }
 
 /// What an [`Argument`] is for.

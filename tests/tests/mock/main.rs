@@ -2,6 +2,9 @@
 
 mod cache;
 mod detection;
+mod extensions;
+#[rustfmt::skip]
+mod generated;
 mod devices;
 mod events;
 mod failures;
@@ -11,11 +14,14 @@ mod programs;
 mod replies;
 mod support;
 mod versions;
+mod wrappers;
 
 fn main() -> std::process::ExitCode {
     clbind_tests::run_on_mock(&[
         cache::TESTS,
         detection::TESTS,
+        extensions::TESTS,
+        wrappers::TESTS,
         devices::TESTS,
         events::TESTS,
         failures::TESTS,

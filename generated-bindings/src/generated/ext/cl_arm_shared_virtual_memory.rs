@@ -152,11 +152,10 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -202,11 +201,10 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -252,11 +250,10 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -302,11 +299,10 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -349,11 +345,10 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.

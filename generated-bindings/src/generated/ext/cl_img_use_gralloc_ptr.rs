@@ -94,11 +94,10 @@ impl crate::ext::ImgUseGrallocPtr {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -146,11 +145,10 @@ impl crate::ext::ImgUseGrallocPtr {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.

@@ -302,11 +302,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -351,11 +350,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -401,11 +399,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -451,11 +448,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -499,11 +495,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.

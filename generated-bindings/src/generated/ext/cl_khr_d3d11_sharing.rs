@@ -237,11 +237,10 @@ impl crate::ext::KhrD3d11Sharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -289,11 +288,10 @@ impl crate::ext::KhrD3d11Sharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.

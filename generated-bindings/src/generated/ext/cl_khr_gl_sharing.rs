@@ -289,11 +289,10 @@ impl crate::ext::KhrGlSharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
@@ -341,11 +340,10 @@ impl crate::ext::KhrGlSharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::handles(
+        let event_wait_list = marshal::wait_list(
             driver,
             event_wait_list,
             "event_wait_list",
-            |it| (it.driver(), it.as_raw()),
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.

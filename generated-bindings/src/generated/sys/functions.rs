@@ -1037,15 +1037,15 @@ const COMMANDS: &[(&CStr, Origin)] = &[
     (c"clCreateSampler", Origin::Core(Version::new(1, 0, 0))),
     (c"clEnqueueTask", Origin::Core(Version::new(1, 0, 0))),
     #[cfg(feature = "cl_loader_layers")]
-    (c"clGetLayerInfo", Origin::Core(Version::new(0, 0, 0))),
+    (c"clGetLayerInfo", Origin::Library),
     #[cfg(feature = "cl_loader_layers")]
-    (c"clInitLayer", Origin::Core(Version::new(0, 0, 0))),
+    (c"clInitLayer", Origin::Library),
     #[cfg(feature = "cl_loader_layers")]
-    (c"clInitLayerWithProperties", Origin::Core(Version::new(0, 0, 0))),
+    (c"clInitLayerWithProperties", Origin::Library),
     #[cfg(feature = "cl_loader_layers")]
-    (c"clDeinitLayer", Origin::Core(Version::new(0, 0, 0))),
+    (c"clDeinitLayer", Origin::Library),
     #[cfg(feature = "cl_loader_info")]
-    (c"clGetICDLoaderInfoOCLICD", Origin::Core(Version::new(0, 0, 0))),
+    (c"clGetICDLoaderInfoOCLICD", Origin::Library),
     #[cfg(feature = "cl_intel_sharing_format_query_gl")]
     (
         c"clGetSupportedGLTextureFormatsINTEL",

@@ -122,6 +122,8 @@ impl Resolver<'_> {
                     self.lone_role(&param.ty)
                 },
                 optional: entry.optional.contains(&param.name),
+                awaited: param.name == "event_wait_list"
+                    && matches!(&param.ty, Ty::Pointer { to, .. } if to.name() == Some("cl_event")),
             })
             .collect();
         let inputs = arguments.len() - self.find_enumeration(&mut arguments)?;

@@ -200,9 +200,9 @@ fn get_device_ids_from_d3d10_khr(fixture: &Fixture) -> TestResult {
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_ids_from_d3d10(
                     platform,
@@ -210,8 +210,8 @@ fn get_device_ids_from_d3d10_khr(fixture: &Fixture) -> TestResult {
                     d3d_object,
                     d3d_device_set,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceIDsFromD3D10KHR", true, expected, call);
     Ok(())
@@ -227,11 +227,13 @@ fn create_from_d3d10_buffer_khr(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(101)),
         ("resource", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_from_d3d10_buffer(context, flags, resource) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_from_d3d10_buffer(context, flags, resource) };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D10BufferKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D10BufferKHR", call)?;
     Ok(())
 }
 
@@ -247,14 +249,15 @@ fn create_from_d3d10_texture2d_khr(fixture: &Fixture) -> TestResult {
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_d3d10_texture2d(context, flags, resource, subresource)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D10Texture2DKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D10Texture2DKHR", call)?;
     Ok(())
 }
 
@@ -270,14 +273,15 @@ fn create_from_d3d10_texture3d_khr(fixture: &Fixture) -> TestResult {
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_d3d10_texture3d(context, flags, resource, subresource)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D10Texture3DKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D10Texture3DKHR", call)?;
     Ok(())
 }
 
@@ -300,19 +304,20 @@ fn enqueue_acquire_d3d10_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_d3d10_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireD3D10ObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueAcquireD3D10ObjectsKHR", call)?;
     Ok(())
 }
 
@@ -335,19 +340,20 @@ fn enqueue_release_d3d10_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_d3d10_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseD3D10ObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueReleaseD3D10ObjectsKHR", call)?;
     Ok(())
 }
 
@@ -366,9 +372,9 @@ fn get_device_ids_from_d3d11_khr(fixture: &Fixture) -> TestResult {
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_ids_from_d3d11(
                     platform,
@@ -376,8 +382,8 @@ fn get_device_ids_from_d3d11_khr(fixture: &Fixture) -> TestResult {
                     d3d_object,
                     d3d_device_set,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceIDsFromD3D11KHR", true, expected, call);
     Ok(())
@@ -393,11 +399,13 @@ fn create_from_d3d11_buffer_khr(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(101)),
         ("resource", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_from_d3d11_buffer(context, flags, resource) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_from_d3d11_buffer(context, flags, resource) };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D11BufferKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D11BufferKHR", call)?;
     Ok(())
 }
 
@@ -413,14 +421,15 @@ fn create_from_d3d11_texture2d_khr(fixture: &Fixture) -> TestResult {
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_d3d11_texture2d(context, flags, resource, subresource)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D11Texture2DKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D11Texture2DKHR", call)?;
     Ok(())
 }
 
@@ -436,14 +445,15 @@ fn create_from_d3d11_texture3d_khr(fixture: &Fixture) -> TestResult {
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_d3d11_texture3d(context, flags, resource, subresource)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromD3D11Texture3DKHR", true, expected, call);
+    fixture.succeed("clCreateFromD3D11Texture3DKHR", call)?;
     Ok(())
 }
 
@@ -466,19 +476,20 @@ fn enqueue_acquire_d3d11_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_d3d11_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireD3D11ObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueAcquireD3D11ObjectsKHR", call)?;
     Ok(())
 }
 
@@ -501,19 +512,20 @@ fn enqueue_release_d3d11_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_d3d11_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseD3D11ObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueReleaseD3D11ObjectsKHR", call)?;
     Ok(())
 }
 
@@ -533,9 +545,9 @@ fn get_device_ids_from_dx9_media_adapter_khr(fixture: &Fixture) -> TestResult {
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_ids_from_dx9_media_adapter(
                     platform,
@@ -543,8 +555,8 @@ fn get_device_ids_from_dx9_media_adapter_khr(fixture: &Fixture) -> TestResult {
                     media_adapters,
                     media_adapter_set,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceIDsFromDX9MediaAdapterKHR", true, expected, call);
     Ok(())
@@ -564,9 +576,9 @@ fn create_from_dx9_media_surface_khr(fixture: &Fixture) -> TestResult {
         ("surface_info", Expected::Bits(103)),
         ("plane", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .create_from_dx9_media_surface(
                     context,
@@ -575,10 +587,11 @@ fn create_from_dx9_media_surface_khr(fixture: &Fixture) -> TestResult {
                     surface_info,
                     plane,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromDX9MediaSurfaceKHR", true, expected, call);
+    fixture.succeed("clCreateFromDX9MediaSurfaceKHR", call)?;
     Ok(())
 }
 
@@ -601,19 +614,20 @@ fn enqueue_acquire_dx9_media_surfaces_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_dx9_media_surfaces(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireDX9MediaSurfacesKHR", true, expected, call);
+    fixture.succeed("clEnqueueAcquireDX9MediaSurfacesKHR", call)?;
     Ok(())
 }
 
@@ -636,19 +650,20 @@ fn enqueue_release_dx9_media_surfaces_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_dx9_media_surfaces(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseDX9MediaSurfacesKHR", true, expected, call);
+    fixture.succeed("clEnqueueReleaseDX9MediaSurfacesKHR", call)?;
     Ok(())
 }
 
@@ -669,15 +684,16 @@ fn create_from_egl_image_khr(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(103)),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .create_from_egl_image(context, egldisplay, eglimage, flags, &properties)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromEGLImageKHR", true, expected, call);
+    fixture.succeed("clCreateFromEGLImageKHR", call)?;
     Ok(())
 }
 
@@ -700,19 +716,20 @@ fn enqueue_acquire_egl_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_egl_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireEGLObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueAcquireEGLObjectsKHR", call)?;
     Ok(())
 }
 
@@ -735,19 +752,20 @@ fn enqueue_release_egl_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_egl_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseEGLObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueReleaseEGLObjectsKHR", call)?;
     Ok(())
 }
 
@@ -761,11 +779,13 @@ fn create_event_from_egl_sync_khr(fixture: &Fixture) -> TestResult {
         ("sync", Expected::Bits(101)),
         ("display", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_event_from_egl_sync(context, sync, display) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_event_from_egl_sync(context, sync, display) };
+        result.map(drop)
     };
     fixture.check("clCreateEventFromEGLSyncKHR", true, expected, call);
+    fixture.succeed("clCreateEventFromEGLSyncKHR", call)?;
     Ok(())
 }
 
@@ -779,10 +799,12 @@ fn set_mem_object_destructor_apple(fixture: &Fixture) -> TestResult {
         ("pfn_notify", Expected::Bits(101)),
         ("user_data", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_mem_object_destructor(memobj, pfn_notify, user_data) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_mem_object_destructor(memobj, pfn_notify, user_data)
+        };
+        result.map(drop)
     };
     fixture.check("clSetMemObjectDestructorAPPLE", true, expected, call);
     Ok(())
@@ -800,10 +822,12 @@ fn log_messages_to_system_log_apple(fixture: &Fixture) -> TestResult {
         ("cb", Expected::Bits(102)),
         ("user_data", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.log_messages_to_system_log(errstr, private_info, cb, user_data) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.log_messages_to_system_log(errstr, private_info, cb, user_data)
+        };
+        result.map(drop)
     };
     fixture.check("clLogMessagesToSystemLogAPPLE", false, expected, call);
     Ok(())
@@ -821,10 +845,12 @@ fn log_messages_to_stdout_apple(fixture: &Fixture) -> TestResult {
         ("cb", Expected::Bits(102)),
         ("user_data", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.log_messages_to_stdout(errstr, private_info, cb, user_data) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.log_messages_to_stdout(errstr, private_info, cb, user_data)
+        };
+        result.map(drop)
     };
     fixture.check("clLogMessagesToStdoutAPPLE", false, expected, call);
     Ok(())
@@ -842,10 +868,12 @@ fn log_messages_to_stderr_apple(fixture: &Fixture) -> TestResult {
         ("cb", Expected::Bits(102)),
         ("user_data", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.log_messages_to_stderr(errstr, private_info, cb, user_data) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.log_messages_to_stderr(errstr, private_info, cb, user_data)
+        };
+        result.map(drop)
     };
     fixture.check("clLogMessagesToStderrAPPLE", false, expected, call);
     Ok(())
@@ -860,11 +888,13 @@ fn create_program_with_ilkhr(fixture: &Fixture) -> TestResult {
         ("il", Expected::Bits(address(il.as_ptr()))),
         ("length", Expected::Bits(1)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_program_with_il(context, &il) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_program_with_il(context, &il) };
+        result.map(drop)
     };
     fixture.check("clCreateProgramWithILKHR", true, expected, call);
+    fixture.succeed("clCreateProgramWithILKHR", call)?;
     Ok(())
 }
 
@@ -872,9 +902,10 @@ fn terminate_context_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrTerminateContext::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
     let expected = Vec::from([("context", Expected::Bits(address(context.as_raw())))]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.terminate_context(context) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.terminate_context(context) };
+        result.map(drop)
     };
     fixture.check("clTerminateContextKHR", true, expected, call);
     Ok(())
@@ -893,14 +924,15 @@ fn create_command_queue_with_properties_khr(fixture: &Fixture) -> TestResult {
         ("device", Expected::Bits(address(device.as_raw()))),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_command_queue_with_properties(context, device, &properties)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateCommandQueueWithPropertiesKHR", true, expected, call);
+    fixture.succeed("clCreateCommandQueueWithPropertiesKHR", call)?;
     Ok(())
 }
 
@@ -908,9 +940,10 @@ fn release_device_ext(fixture: &Fixture) -> TestResult {
     let table = ext::ExtDeviceFission::for_platform(fixture.platform)?;
     let device = fixture.object::<Device>(0);
     let expected = Vec::from([("device", Expected::Bits(address(device.as_raw())))]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.release_device(device) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.release_device(device) };
+        result.map(drop)
     };
     fixture.check("clReleaseDeviceEXT", true, expected, call);
     Ok(())
@@ -920,9 +953,10 @@ fn retain_device_ext(fixture: &Fixture) -> TestResult {
     let table = ext::ExtDeviceFission::for_platform(fixture.platform)?;
     let device = fixture.object::<Device>(0);
     let expected = Vec::from([("device", Expected::Bits(address(device.as_raw())))]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.retain_device(device) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.retain_device(device) };
+        result.map(drop)
     };
     fixture.check("clRetainDeviceEXT", true, expected, call);
     Ok(())
@@ -942,9 +976,10 @@ fn create_sub_devices_ext(fixture: &Fixture) -> TestResult {
         ("out_devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_sub_devices(in_device, &properties) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_sub_devices(in_device, &properties) };
+        result.map(drop)
     };
     fixture.check("clCreateSubDevicesEXT", true, expected, call);
     Ok(())
@@ -971,9 +1006,9 @@ fn enqueue_migrate_mem_object_ext(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_migrate_mem_object(
                     command_queue,
@@ -981,10 +1016,11 @@ fn enqueue_migrate_mem_object_ext(fixture: &Fixture) -> TestResult {
                     flags,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMigrateMemObjectEXT", true, expected, call);
+    fixture.succeed("clEnqueueMigrateMemObjectEXT", call)?;
     Ok(())
 }
 
@@ -1005,9 +1041,9 @@ fn get_device_image_info_qcom(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_image_info(
                     device,
@@ -1016,8 +1052,8 @@ fn get_device_image_info_qcom(fixture: &Fixture) -> TestResult {
                     &image_format,
                     param_name,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceImageInfoQCOM", true, expected, call);
     Ok(())
@@ -1042,19 +1078,20 @@ fn enqueue_acquire_gralloc_objects_img(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_gralloc_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireGrallocObjectsIMG", true, expected, call);
+    fixture.succeed("clEnqueueAcquireGrallocObjectsIMG", call)?;
     Ok(())
 }
 
@@ -1077,19 +1114,20 @@ fn enqueue_release_gralloc_objects_img(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_gralloc_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseGrallocObjectsIMG", true, expected, call);
+    fixture.succeed("clEnqueueReleaseGrallocObjectsIMG", call)?;
     Ok(())
 }
 
@@ -1109,9 +1147,9 @@ fn get_kernel_sub_group_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_kernel_sub_group_info(
                     in_kernel,
@@ -1119,8 +1157,8 @@ fn get_kernel_sub_group_info_khr(fixture: &Fixture) -> TestResult {
                     param_name,
                     &input_value,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetKernelSubGroupInfoKHR", true, expected, call);
     Ok(())
@@ -1143,12 +1181,15 @@ fn import_memory_arm(fixture: &Fixture) -> TestResult {
         ("memory", Expected::Bits(103)),
         ("size", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.import_memory(context, flags, &properties, memory, size) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.import_memory(context, flags, &properties, memory, size)
+        };
+        result.map(drop)
     };
     fixture.check("clImportMemoryARM", true, expected, call);
+    fixture.succeed("clImportMemoryARM", call)?;
     Ok(())
 }
 
@@ -1164,9 +1205,10 @@ fn svm_alloc_arm(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(102)),
         ("alignment", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.svm_alloc(context, flags, size, alignment) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.svm_alloc(context, flags, size, alignment) };
+        result.map(drop)
     };
     fixture.check("clSVMAllocARM", false, expected, call);
     Ok(())
@@ -1180,9 +1222,10 @@ fn svm_free_arm(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("svm_pointer", Expected::Bits(101)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.svm_free(context, svm_pointer) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.svm_free(context, svm_pointer) };
+        result.map(drop)
     };
     fixture.check("clSVMFreeARM", false, expected, call);
     Ok(())
@@ -1208,9 +1251,9 @@ fn enqueue_svm_free_arm(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_svm_free(
                     command_queue,
@@ -1219,10 +1262,11 @@ fn enqueue_svm_free_arm(fixture: &Fixture) -> TestResult {
                     user_data,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSVMFreeARM", true, expected, call);
+    fixture.succeed("clEnqueueSVMFreeARM", call)?;
     Ok(())
 }
 
@@ -1247,9 +1291,9 @@ fn enqueue_svm_memcpy_arm(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_svm_memcpy(
                     command_queue,
@@ -1259,10 +1303,11 @@ fn enqueue_svm_memcpy_arm(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSVMMemcpyARM", true, expected, call);
+    fixture.succeed("clEnqueueSVMMemcpyARM", call)?;
     Ok(())
 }
 
@@ -1286,9 +1331,9 @@ fn enqueue_svm_mem_fill_arm(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_svm_mem_fill(
                     command_queue,
@@ -1297,10 +1342,11 @@ fn enqueue_svm_mem_fill_arm(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSVMMemFillARM", true, expected, call);
+    fixture.succeed("clEnqueueSVMMemFillARM", call)?;
     Ok(())
 }
 
@@ -1325,9 +1371,9 @@ fn enqueue_svm_map_arm(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_svm_map(
                     command_queue,
@@ -1337,10 +1383,11 @@ fn enqueue_svm_map_arm(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSVMMapARM", true, expected, call);
+    fixture.succeed("clEnqueueSVMMapARM", call)?;
     Ok(())
 }
 
@@ -1359,12 +1406,15 @@ fn enqueue_svm_unmap_arm(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.enqueue_svm_unmap(command_queue, svm_ptr, &event_wait_list) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.enqueue_svm_unmap(command_queue, svm_ptr, &event_wait_list)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSVMUnmapARM", true, expected, call);
+    fixture.succeed("clEnqueueSVMUnmapARM", call)?;
     Ok(())
 }
 
@@ -1378,10 +1428,12 @@ fn set_kernel_arg_svm_pointer_arm(fixture: &Fixture) -> TestResult {
         ("arg_index", Expected::Bits(101)),
         ("arg_value", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_kernel_arg_svm_pointer(kernel, arg_index, arg_value) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_kernel_arg_svm_pointer(kernel, arg_index, arg_value)
+        };
+        result.map(drop)
     };
     fixture.check("clSetKernelArgSVMPointerARM", true, expected, call);
     Ok(())
@@ -1398,9 +1450,12 @@ fn set_kernel_exec_info_arm(fixture: &Fixture) -> TestResult {
         ("param_value_size", Expected::Bits(1)),
         ("param_value", Expected::Bits(address(param_value.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_kernel_exec_info(kernel, param_name, &param_value) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_kernel_exec_info(kernel, param_name, &param_value)
+        };
+        result.map(drop)
     };
     fixture.check("clSetKernelExecInfoARM", true, expected, call);
     Ok(())
@@ -1417,13 +1472,15 @@ fn create_accelerator_intel(fixture: &Fixture) -> TestResult {
         ("descriptor_size", Expected::Bits(1)),
         ("descriptor", Expected::Bits(address(descriptor.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_accelerator(context, accelerator_type, &descriptor) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.create_accelerator(context, accelerator_type, &descriptor)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateAcceleratorINTEL", true, expected, call);
-    call()?;
+    fixture.succeed("clCreateAcceleratorINTEL", call)?;
     Ok(())
 }
 
@@ -1438,9 +1495,10 @@ fn get_accelerator_info_intel(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_accelerator_info(accelerator, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_accelerator_info(accelerator, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetAcceleratorInfoINTEL", true, expected, call);
     Ok(())
@@ -1454,11 +1512,13 @@ fn create_event_from_g_lsync_khr(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("sync", Expected::Bits(101)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_event_from_gl_sync(context, sync) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_event_from_gl_sync(context, sync) };
+        result.map(drop)
     };
     fixture.check("clCreateEventFromGLsyncKHR", true, expected, call);
+    fixture.succeed("clCreateEventFromGLsyncKHR", call)?;
     Ok(())
 }
 
@@ -1477,9 +1537,9 @@ fn get_device_ids_from_va_api_media_adapter_intel(fixture: &Fixture) -> TestResu
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_ids_from_va_api_media_adapter(
                     platform,
@@ -1487,8 +1547,8 @@ fn get_device_ids_from_va_api_media_adapter_intel(fixture: &Fixture) -> TestResu
                     media_adapter,
                     media_adapter_set,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceIDsFromVA_APIMediaAdapterINTEL", true, expected, call);
     Ok(())
@@ -1506,12 +1566,15 @@ fn create_from_va_api_media_surface_intel(fixture: &Fixture) -> TestResult {
         ("surface", Expected::Bits(102)),
         ("plane", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_from_va_api_media_surface(context, flags, surface, plane) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.create_from_va_api_media_surface(context, flags, surface, plane)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromVA_APIMediaSurfaceINTEL", true, expected, call);
+    fixture.succeed("clCreateFromVA_APIMediaSurfaceINTEL", call)?;
     Ok(())
 }
 
@@ -1534,19 +1597,20 @@ fn enqueue_acquire_va_api_media_surfaces_intel(fixture: &Fixture) -> TestResult 
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_va_api_media_surfaces(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireVA_APIMediaSurfacesINTEL", true, expected, call);
+    fixture.succeed("clEnqueueAcquireVA_APIMediaSurfacesINTEL", call)?;
     Ok(())
 }
 
@@ -1569,19 +1633,20 @@ fn enqueue_release_va_api_media_surfaces_intel(fixture: &Fixture) -> TestResult 
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_va_api_media_surfaces(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseVA_APIMediaSurfacesINTEL", true, expected, call);
+    fixture.succeed("clEnqueueReleaseVA_APIMediaSurfacesINTEL", call)?;
     Ok(())
 }
 
@@ -1600,9 +1665,9 @@ fn get_device_ids_from_dx9intel(fixture: &Fixture) -> TestResult {
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_device_ids_from_dx9(
                     platform,
@@ -1610,8 +1675,8 @@ fn get_device_ids_from_dx9intel(fixture: &Fixture) -> TestResult {
                     dx9_object,
                     dx9_device_set,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetDeviceIDsFromDX9INTEL", true, expected, call);
     Ok(())
@@ -1631,9 +1696,9 @@ fn create_from_dx9_media_surface_intel(fixture: &Fixture) -> TestResult {
         ("sharedHandle", Expected::Bits(103)),
         ("plane", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .create_from_dx9_media_surface(
                     context,
@@ -1642,10 +1707,11 @@ fn create_from_dx9_media_surface_intel(fixture: &Fixture) -> TestResult {
                     sharedHandle,
                     plane,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromDX9MediaSurfaceINTEL", true, expected, call);
+    fixture.succeed("clCreateFromDX9MediaSurfaceINTEL", call)?;
     Ok(())
 }
 
@@ -1668,19 +1734,20 @@ fn enqueue_acquire_dx9_objects_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_dx9_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireDX9ObjectsINTEL", true, expected, call);
+    fixture.succeed("clEnqueueAcquireDX9ObjectsINTEL", call)?;
     Ok(())
 }
 
@@ -1703,19 +1770,20 @@ fn enqueue_release_dx9_objects_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_dx9_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseDX9ObjectsINTEL", true, expected, call);
+    fixture.succeed("clEnqueueReleaseDX9ObjectsINTEL", call)?;
     Ok(())
 }
 
@@ -1733,9 +1801,10 @@ fn get_gl_context_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_gl_context_info(&properties, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_gl_context_info(&properties, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetGLContextInfoKHR", true, expected, call);
     Ok(())
@@ -1751,11 +1820,13 @@ fn create_from_gl_buffer(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(101)),
         ("bufobj", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_from_gl_buffer(context, flags, bufobj) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_from_gl_buffer(context, flags, bufobj) };
+        result.map(drop)
     };
     fixture.check("clCreateFromGLBuffer", true, expected, call);
+    fixture.succeed("clCreateFromGLBuffer", call)?;
     Ok(())
 }
 
@@ -1773,14 +1844,15 @@ fn create_from_gl_texture(fixture: &Fixture) -> TestResult {
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_gl_texture(context, flags, target, miplevel, texture)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromGLTexture", true, expected, call);
+    fixture.succeed("clCreateFromGLTexture", call)?;
     Ok(())
 }
 
@@ -1794,12 +1866,15 @@ fn create_from_gl_renderbuffer(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(101)),
         ("renderbuffer", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_from_gl_renderbuffer(context, flags, renderbuffer) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.create_from_gl_renderbuffer(context, flags, renderbuffer)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromGLRenderbuffer", true, expected, call);
+    fixture.succeed("clCreateFromGLRenderbuffer", call)?;
     Ok(())
 }
 
@@ -1811,9 +1886,10 @@ fn get_gl_object_info(fixture: &Fixture) -> TestResult {
         ("gl_object_type", Expected::Pointer),
         ("gl_object_name", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_gl_object_info(memobj) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_gl_object_info(memobj) };
+        result.map(drop)
     };
     fixture.check("clGetGLObjectInfo", true, expected, call);
     Ok(())
@@ -1830,9 +1906,10 @@ fn get_gl_texture_info(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_gl_texture_info(memobj, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_gl_texture_info(memobj, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetGLTextureInfo", true, expected, call);
     Ok(())
@@ -1857,19 +1934,20 @@ fn enqueue_acquire_gl_objects(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_gl_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireGLObjects", true, expected, call);
+    fixture.succeed("clEnqueueAcquireGLObjects", call)?;
     Ok(())
 }
 
@@ -1892,19 +1970,20 @@ fn enqueue_release_gl_objects(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_gl_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseGLObjects", true, expected, call);
+    fixture.succeed("clEnqueueReleaseGLObjects", call)?;
     Ok(())
 }
 
@@ -1922,14 +2001,15 @@ fn create_from_gl_texture2d(fixture: &Fixture) -> TestResult {
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_gl_texture2d(context, flags, target, miplevel, texture)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromGLTexture2D", true, expected, call);
+    fixture.succeed("clCreateFromGLTexture2D", call)?;
     Ok(())
 }
 
@@ -1947,14 +2027,15 @@ fn create_from_gl_texture3d(fixture: &Fixture) -> TestResult {
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.create_from_gl_texture3d(context, flags, target, miplevel, texture)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateFromGLTexture3D", true, expected, call);
+    fixture.succeed("clCreateFromGLTexture3D", call)?;
     Ok(())
 }
 
@@ -1973,9 +2054,12 @@ fn host_mem_alloc_intel(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(102)),
         ("alignment", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.host_mem_alloc(context, &properties, size, alignment) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.host_mem_alloc(context, &properties, size, alignment)
+        };
+        result.map(drop)
     };
     fixture.check("clHostMemAllocINTEL", true, expected, call);
     Ok(())
@@ -1998,10 +2082,12 @@ fn device_mem_alloc_intel(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(103)),
         ("alignment", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.device_mem_alloc(context, device, &properties, size, alignment) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.device_mem_alloc(context, device, &properties, size, alignment)
+        };
+        result.map(drop)
     };
     fixture.check("clDeviceMemAllocINTEL", true, expected, call);
     Ok(())
@@ -2024,12 +2110,12 @@ fn shared_mem_alloc_intel(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(103)),
         ("alignment", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.shared_mem_alloc(context, Some(device), &properties, size, alignment)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clSharedMemAllocINTEL", true, expected, call);
     Ok(())
@@ -2043,9 +2129,10 @@ fn mem_free_intel(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("ptr", Expected::Bits(101)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.mem_free(context, ptr) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.mem_free(context, ptr) };
+        result.map(drop)
     };
     fixture.check("clMemFreeINTEL", true, expected, call);
     Ok(())
@@ -2059,9 +2146,10 @@ fn mem_blocking_free_intel(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("ptr", Expected::Bits(101)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.mem_blocking_free(context, ptr) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.mem_blocking_free(context, ptr) };
+        result.map(drop)
     };
     fixture.check("clMemBlockingFreeINTEL", true, expected, call);
     Ok(())
@@ -2080,9 +2168,10 @@ fn get_mem_alloc_info_intel(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_mem_alloc_info(context, ptr, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_mem_alloc_info(context, ptr, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetMemAllocInfoINTEL", true, expected, call);
     Ok(())
@@ -2098,10 +2187,12 @@ fn set_kernel_arg_mem_pointer_intel(fixture: &Fixture) -> TestResult {
         ("arg_index", Expected::Bits(101)),
         ("arg_value", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_kernel_arg_mem_pointer(kernel, arg_index, arg_value) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_kernel_arg_mem_pointer(kernel, arg_index, arg_value)
+        };
+        result.map(drop)
     };
     fixture.check("clSetKernelArgMemPointerINTEL", true, expected, call);
     Ok(())
@@ -2126,14 +2217,15 @@ fn enqueue_memset_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.enqueue_memset(command_queue, dst_ptr, value, size, &event_wait_list)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMemsetINTEL", true, expected, call);
+    fixture.succeed("clEnqueueMemsetINTEL", call)?;
     Ok(())
 }
 
@@ -2157,9 +2249,9 @@ fn enqueue_mem_fill_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_mem_fill(
                     command_queue,
@@ -2168,10 +2260,11 @@ fn enqueue_mem_fill_intel(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMemFillINTEL", true, expected, call);
+    fixture.succeed("clEnqueueMemFillINTEL", call)?;
     Ok(())
 }
 
@@ -2196,9 +2289,9 @@ fn enqueue_memcpy_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_memcpy(
                     command_queue,
@@ -2208,10 +2301,11 @@ fn enqueue_memcpy_intel(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMemcpyINTEL", true, expected, call);
+    fixture.succeed("clEnqueueMemcpyINTEL", call)?;
     Ok(())
 }
 
@@ -2234,14 +2328,15 @@ fn enqueue_migrate_mem_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.enqueue_migrate_mem(command_queue, ptr, size, flags, &event_wait_list)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMigrateMemINTEL", true, expected, call);
+    fixture.succeed("clEnqueueMigrateMemINTEL", call)?;
     Ok(())
 }
 
@@ -2264,14 +2359,15 @@ fn enqueue_mem_advise_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.enqueue_mem_advise(command_queue, ptr, size, advice, &event_wait_list)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueMemAdviseINTEL", true, expected, call);
+    fixture.succeed("clEnqueueMemAdviseINTEL", call)?;
     Ok(())
 }
 
@@ -2292,9 +2388,9 @@ fn create_buffer_with_properties_intel(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(103)),
         ("host_ptr", Expected::Bits(104)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .create_buffer_with_properties(
                     context,
@@ -2303,10 +2399,11 @@ fn create_buffer_with_properties_intel(fixture: &Fixture) -> TestResult {
                     size,
                     host_ptr,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateBufferWithPropertiesINTEL", true, expected, call);
+    fixture.succeed("clCreateBufferWithPropertiesINTEL", call)?;
     Ok(())
 }
 
@@ -2333,9 +2430,9 @@ fn enqueue_generate_mipmap_img(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_generate_mipmap(
                     command_queue,
@@ -2346,10 +2443,11 @@ fn enqueue_generate_mipmap_img(fixture: &Fixture) -> TestResult {
                     Some(&mip_region),
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueGenerateMipmapIMG", true, expected, call);
+    fixture.succeed("clEnqueueGenerateMipmapIMG", call)?;
     Ok(())
 }
 
@@ -2371,9 +2469,9 @@ fn get_kernel_suggested_local_work_size_khr(fixture: &Fixture) -> TestResult {
             Expected::Bits(address(suggested_local_work_size.as_ptr())),
         ),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_kernel_suggested_local_work_size(
                     command_queue,
@@ -2382,8 +2480,8 @@ fn get_kernel_suggested_local_work_size_khr(fixture: &Fixture) -> TestResult {
                     &global_work_size,
                     &mut suggested_local_work_size,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetKernelSuggestedLocalWorkSizeKHR", true, expected, call);
     Ok(())
@@ -2400,12 +2498,15 @@ fn create_semaphore_with_properties_khr(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("sema_props", Expected::Bits(address(sema_props.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_semaphore_with_properties(context, &sema_props) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.create_semaphore_with_properties(context, &sema_props)
+        };
+        result.map(drop)
     };
     fixture.check("clCreateSemaphoreWithPropertiesKHR", true, expected, call);
-    call()?;
+    fixture.succeed("clCreateSemaphoreWithPropertiesKHR", call)?;
     Ok(())
 }
 
@@ -2430,9 +2531,9 @@ fn enqueue_wait_semaphores_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_wait_semaphores(
                     command_queue,
@@ -2440,10 +2541,11 @@ fn enqueue_wait_semaphores_khr(fixture: &Fixture) -> TestResult {
                     &sema_payload_list,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueWaitSemaphoresKHR", true, expected, call);
+    fixture.succeed("clEnqueueWaitSemaphoresKHR", call)?;
     Ok(())
 }
 
@@ -2468,9 +2570,9 @@ fn enqueue_signal_semaphores_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_signal_semaphores(
                     command_queue,
@@ -2478,10 +2580,11 @@ fn enqueue_signal_semaphores_khr(fixture: &Fixture) -> TestResult {
                     &sema_payload_list,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueSignalSemaphoresKHR", true, expected, call);
+    fixture.succeed("clEnqueueSignalSemaphoresKHR", call)?;
     Ok(())
 }
 
@@ -2496,9 +2599,10 @@ fn get_semaphore_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_semaphore_info(sema_object, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_semaphore_info(sema_object, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetSemaphoreInfoKHR", true, expected, call);
     Ok(())
@@ -2517,10 +2621,12 @@ fn get_semaphore_handle_for_type_khr(fixture: &Fixture) -> TestResult {
         ("handle_ptr", Expected::Bits(0)),
         ("handle_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_semaphore_handle_for_type(sema_object, device, handle_type) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.get_semaphore_handle_for_type(sema_object, device, handle_type)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSemaphoreHandleForTypeKHR", true, expected, call);
     Ok(())
@@ -2539,10 +2645,12 @@ fn re_import_semaphore_sync_fd_khr(fixture: &Fixture) -> TestResult {
         ("reimport_props", Expected::Bits(address(reimport_props.as_ptr()))),
         ("fd", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.reimport_semaphore_sync_fd(sema_object, &reimport_props, fd) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.reimport_semaphore_sync_fd(sema_object, &reimport_props, fd)
+        };
+        result.map(drop)
     };
     fixture.check("clReImportSemaphoreSyncFdKHR", true, expected, call);
     Ok(())
@@ -2567,19 +2675,20 @@ fn enqueue_acquire_external_mem_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_acquire_external_mem_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueAcquireExternalMemObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueAcquireExternalMemObjectsKHR", call)?;
     Ok(())
 }
 
@@ -2602,19 +2711,20 @@ fn enqueue_release_external_mem_objects_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_release_external_mem_objects(
                     command_queue,
                     &mem_objects,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReleaseExternalMemObjectsKHR", true, expected, call);
+    fixture.succeed("clEnqueueReleaseExternalMemObjectsKHR", call)?;
     Ok(())
 }
 
@@ -2631,10 +2741,12 @@ fn get_supported_gl_texture_formats_intel(fixture: &Fixture) -> TestResult {
         ("gl_formats", Expected::Bits(0)),
         ("num_texture_formats", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_supported_gl_texture_formats(context, flags, image_type) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.get_supported_gl_texture_formats(context, flags, image_type)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSupportedGLTextureFormatsINTEL", true, expected, call);
     Ok(())
@@ -2655,9 +2767,9 @@ fn get_supported_dx9_media_surface_formats_intel(fixture: &Fixture) -> TestResul
         ("dx9_formats", Expected::Bits(0)),
         ("num_surface_formats", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_supported_dx9_media_surface_formats(
                     context,
@@ -2665,8 +2777,8 @@ fn get_supported_dx9_media_surface_formats_intel(fixture: &Fixture) -> TestResul
                     image_type,
                     plane,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSupportedDX9MediaSurfaceFormatsINTEL", true, expected, call);
     Ok(())
@@ -2685,10 +2797,12 @@ fn get_supported_d3d10_texture_formats_intel(fixture: &Fixture) -> TestResult {
         ("d3d10_formats", Expected::Bits(0)),
         ("num_texture_formats", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_supported_d3d10_texture_formats(context, flags, image_type) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.get_supported_d3d10_texture_formats(context, flags, image_type)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSupportedD3D10TextureFormatsINTEL", true, expected, call);
     Ok(())
@@ -2709,12 +2823,12 @@ fn get_supported_d3d11_texture_formats_intel(fixture: &Fixture) -> TestResult {
         ("d3d11_formats", Expected::Bits(0)),
         ("num_texture_formats", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.get_supported_d3d11_texture_formats(context, flags, image_type, plane)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSupportedD3D11TextureFormatsINTEL", true, expected, call);
     Ok(())
@@ -2735,9 +2849,9 @@ fn get_supported_va_api_media_surface_formats_intel(fixture: &Fixture) -> TestRe
         ("va_api_formats", Expected::Bits(0)),
         ("num_surface_formats", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_supported_va_api_media_surface_formats(
                     context,
@@ -2745,8 +2859,8 @@ fn get_supported_va_api_media_surface_formats_intel(fixture: &Fixture) -> TestRe
                     image_type,
                     plane,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSupportedVA_APIMediaSurfaceFormatsINTEL", true, expected, call);
     Ok(())
@@ -2760,9 +2874,12 @@ fn set_content_size_buffer_po_cl(fixture: &Fixture) -> TestResult {
         ("buffer", Expected::Bits(address(buffer.as_raw()))),
         ("content_size_buffer", Expected::Bits(address(content_size_buffer.as_raw()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_content_size_buffer(buffer, content_size_buffer) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_content_size_buffer(buffer, content_size_buffer)
+        };
+        result.map(drop)
     };
     fixture.check("clSetContentSizeBufferPoCL", true, expected, call);
     Ok(())
@@ -2778,10 +2895,12 @@ fn set_kernel_arg_device_pointer_ext(fixture: &Fixture) -> TestResult {
         ("arg_index", Expected::Bits(101)),
         ("arg_value", Expected::Bits(102)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_kernel_arg_device_pointer(kernel, arg_index, arg_value) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.set_kernel_arg_device_pointer(kernel, arg_index, arg_value)
+        };
+        result.map(drop)
     };
     fixture.check("clSetKernelArgDevicePointerEXT", true, expected, call);
     Ok(())
@@ -2799,12 +2918,13 @@ fn create_command_buffer_khr(fixture: &Fixture) -> TestResult {
         ("queues", Expected::Handles(queues.map(|it| address(it.as_raw())).into())),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.create_command_buffer(&queues, &properties) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.create_command_buffer(&queues, &properties) };
+        result.map(drop)
     };
     fixture.check("clCreateCommandBufferKHR", true, expected, call);
-    call()?;
+    fixture.succeed("clCreateCommandBufferKHR", call)?;
     Ok(())
 }
 
@@ -2814,9 +2934,10 @@ fn finalize_command_buffer_khr(fixture: &Fixture) -> TestResult {
     let expected = Vec::from([
         ("command_buffer", Expected::Bits(address(command_buffer.as_raw()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.finalize_command_buffer(command_buffer) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.finalize_command_buffer(command_buffer) };
+        result.map(drop)
     };
     fixture.check("clFinalizeCommandBufferKHR", true, expected, call);
     Ok(())
@@ -2838,14 +2959,15 @@ fn enqueue_command_buffer_khr(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.enqueue_command_buffer(&queues, command_buffer, &event_wait_list)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueCommandBufferKHR", true, expected, call);
+    fixture.succeed("clEnqueueCommandBufferKHR", call)?;
     Ok(())
 }
 
@@ -2868,9 +2990,9 @@ fn command_barrier_with_wait_list_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_barrier_with_wait_list(
                     command_buffer,
@@ -2879,8 +3001,8 @@ fn command_barrier_with_wait_list_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandBarrierWithWaitListKHR", true, expected, call);
     Ok(())
@@ -2915,9 +3037,9 @@ fn command_copy_buffer_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_copy_buffer(
                     command_buffer,
@@ -2931,8 +3053,8 @@ fn command_copy_buffer_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandCopyBufferKHR", true, expected, call);
     Ok(())
@@ -2975,9 +3097,9 @@ fn command_copy_buffer_rect_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_copy_buffer_rect(
                     command_buffer,
@@ -2995,8 +3117,8 @@ fn command_copy_buffer_rect_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandCopyBufferRectKHR", true, expected, call);
     Ok(())
@@ -3031,9 +3153,9 @@ fn command_copy_buffer_to_image_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_copy_buffer_to_image(
                     command_buffer,
@@ -3047,8 +3169,8 @@ fn command_copy_buffer_to_image_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandCopyBufferToImageKHR", true, expected, call);
     Ok(())
@@ -3083,9 +3205,9 @@ fn command_copy_image_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_copy_image(
                     command_buffer,
@@ -3099,8 +3221,8 @@ fn command_copy_image_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandCopyImageKHR", true, expected, call);
     Ok(())
@@ -3135,9 +3257,9 @@ fn command_copy_image_to_buffer_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_copy_image_to_buffer(
                     command_buffer,
@@ -3151,8 +3273,8 @@ fn command_copy_image_to_buffer_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandCopyImageToBufferKHR", true, expected, call);
     Ok(())
@@ -3186,9 +3308,9 @@ fn command_fill_buffer_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_fill_buffer(
                     command_buffer,
@@ -3201,8 +3323,8 @@ fn command_fill_buffer_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandFillBufferKHR", true, expected, call);
     Ok(())
@@ -3235,9 +3357,9 @@ fn command_fill_image_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_fill_image(
                     command_buffer,
@@ -3250,8 +3372,8 @@ fn command_fill_image_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandFillImageKHR", true, expected, call);
     Ok(())
@@ -3285,9 +3407,9 @@ fn command_nd_range_kernel_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_nd_range_kernel(
                     command_buffer,
@@ -3300,8 +3422,8 @@ fn command_nd_range_kernel_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandNDRangeKernelKHR", true, expected, call);
     Ok(())
@@ -3332,9 +3454,9 @@ fn command_svm_memcpy_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_svm_memcpy(
                     command_buffer,
@@ -3346,8 +3468,8 @@ fn command_svm_memcpy_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandSVMMemcpyKHR", true, expected, call);
     Ok(())
@@ -3379,9 +3501,9 @@ fn command_svm_mem_fill_khr(fixture: &Fixture) -> TestResult {
         ("sync_point", Expected::Pointer),
         ("mutable_handle", Expected::Bits(address(&raw const mutable_handle))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .command_svm_mem_fill(
                     command_buffer,
@@ -3393,8 +3515,8 @@ fn command_svm_mem_fill_khr(fixture: &Fixture) -> TestResult {
                     &sync_point_wait_list,
                     Some(&mut mutable_handle),
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clCommandSVMMemFillKHR", true, expected, call);
     Ok(())
@@ -3411,9 +3533,12 @@ fn get_command_buffer_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_command_buffer_info(command_buffer, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.get_command_buffer_info(command_buffer, param_name)
+        };
+        result.map(drop)
     };
     fixture.check("clGetCommandBufferInfoKHR", true, expected, call);
     Ok(())
@@ -3442,9 +3567,9 @@ fn enqueue_read_host_pipe_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_read_host_pipe(
                     command_queue,
@@ -3455,10 +3580,11 @@ fn enqueue_read_host_pipe_intel(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueReadHostPipeINTEL", true, expected, call);
+    fixture.succeed("clEnqueueReadHostPipeINTEL", call)?;
     Ok(())
 }
 
@@ -3485,9 +3611,9 @@ fn enqueue_write_host_pipe_intel(fixture: &Fixture) -> TestResult {
         ),
         ("event", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .enqueue_write_host_pipe(
                     command_queue,
@@ -3498,10 +3624,11 @@ fn enqueue_write_host_pipe_intel(fixture: &Fixture) -> TestResult {
                     size,
                     &event_wait_list,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clEnqueueWriteHostPipeINTEL", true, expected, call);
+    fixture.succeed("clEnqueueWriteHostPipeINTEL", call)?;
     Ok(())
 }
 
@@ -3527,9 +3654,9 @@ fn get_image_requirements_info_ext(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_image_requirements_info(
                     context,
@@ -3539,8 +3666,8 @@ fn get_image_requirements_info_ext(fixture: &Fixture) -> TestResult {
                     Some(&image_desc),
                     param_name,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetImageRequirementsInfoEXT", true, expected, call);
     Ok(())
@@ -3557,10 +3684,12 @@ fn update_mutable_commands_khr(fixture: &Fixture) -> TestResult {
         ("config_types", Expected::Bits(address(config_types.as_ptr()))),
         ("configs", Expected::Bits(address(configs.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.update_mutable_commands(command_buffer, &config_types, &configs) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.update_mutable_commands(command_buffer, &config_types, &configs)
+        };
+        result.map(drop)
     };
     fixture.check("clUpdateMutableCommandsKHR", true, expected, call);
     Ok(())
@@ -3577,9 +3706,10 @@ fn get_mutable_command_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_mutable_command_info(command, param_name) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.get_mutable_command_info(command, param_name) };
+        result.map(drop)
     };
     fixture.check("clGetMutableCommandInfoKHR", true, expected, call);
     Ok(())
@@ -3604,9 +3734,9 @@ fn remap_command_buffer_khr(fixture: &Fixture) -> TestResult {
         ("handles", Expected::Handles(handles.map(|it| address(it.as_raw())).into())),
         ("handles_ret", Expected::Bits(address(handles_ret.as_ptr()))),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .remap_command_buffer(
                     command_buffer,
@@ -3615,11 +3745,11 @@ fn remap_command_buffer_khr(fixture: &Fixture) -> TestResult {
                     &handles,
                     &mut handles_ret,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clRemapCommandBufferKHR", true, expected, call);
-    call()?;
+    fixture.succeed("clRemapCommandBufferKHR", call)?;
     Ok(())
 }
 
@@ -3633,9 +3763,10 @@ fn cancel_commands_img(fixture: &Fixture) -> TestResult {
         ),
         ("num_events_in_list", Expected::Bits(1)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.cancel_commands(&event_list) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.cancel_commands(&event_list) };
+        result.map(drop)
     };
     fixture.check("clCancelCommandsIMG", true, expected, call);
     Ok(())
@@ -3649,9 +3780,10 @@ fn set_perf_hint_qcom(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("perf_hint", Expected::Bits(101)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.set_perf_hint(context, perf_hint) }.map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe { table.set_perf_hint(context, perf_hint) };
+        result.map(drop)
     };
     fixture.check("clSetPerfHintQCOM", true, expected, call);
     Ok(())
@@ -3672,12 +3804,12 @@ fn svm_alloc_with_properties_khr(fixture: &Fixture) -> TestResult {
         ("svm_type_index", Expected::Bits(102)),
         ("size", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table.svm_alloc_with_properties(context, &properties, svm_type_index, size)
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clSVMAllocWithPropertiesKHR", true, expected, call);
     Ok(())
@@ -3698,10 +3830,12 @@ fn svm_free_with_properties_khr(fixture: &Fixture) -> TestResult {
         ("flags", Expected::Bits(102)),
         ("ptr", Expected::Bits(103)),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.svm_free_with_properties(context, &properties, flags, ptr) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.svm_free_with_properties(context, &properties, flags, ptr)
+        };
+        result.map(drop)
     };
     fixture.check("clSVMFreeWithPropertiesKHR", true, expected, call);
     Ok(())
@@ -3722,10 +3856,12 @@ fn get_svm_pointer_info_khr(fixture: &Fixture) -> TestResult {
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe { table.get_svm_pointer_info(context, Some(device), ptr, param_name) }
-            .map(drop)
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
+            table.get_svm_pointer_info(context, Some(device), ptr, param_name)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSVMPointerInfoKHR", true, expected, call);
     Ok(())
@@ -3749,9 +3885,9 @@ fn get_svm_suggested_type_index_khr(fixture: &Fixture) -> TestResult {
         ("size", Expected::Bits(104)),
         ("suggested_svm_type_index", Expected::Pointer),
     ]);
-    // SAFETY: the mock reads through no made-up pointer.
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
-        unsafe {
+        // SAFETY: the mock reads through no made-up pointer.
+        let result = unsafe {
             table
                 .get_svm_suggested_type_index(
                     context,
@@ -3760,8 +3896,8 @@ fn get_svm_suggested_type_index_khr(fixture: &Fixture) -> TestResult {
                     &properties,
                     size,
                 )
-        }
-            .map(drop)
+        };
+        result.map(drop)
     };
     fixture.check("clGetSVMSuggestedTypeIndexKHR", true, expected, call);
     Ok(())

@@ -2,264 +2,274 @@
 
 //! The rows of docs/porting.md.
 
-use clbind::*;
+use super::*;
 
 /// Compiles only if every counterpart exists.
 pub fn name_every_counterpart() {
-    exists!(ext::KhrD3d10Sharing::get_device_ids_from_d3d10);
-    exists!(ext::KhrD3d10Sharing::create_from_d3d10_buffer);
-    exists!(ext::KhrD3d10Sharing::create_from_d3d10_texture2d);
-    exists!(ext::KhrD3d10Sharing::create_from_d3d10_texture3d);
-    exists!(ext::KhrD3d10Sharing::enqueue_acquire_d3d10_objects);
-    exists!(ext::KhrD3d10Sharing::enqueue_release_d3d10_objects);
-    exists!(ext::KhrD3d11Sharing::get_device_ids_from_d3d11);
-    exists!(ext::KhrD3d11Sharing::create_from_d3d11_buffer);
-    exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture2d);
-    exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture3d);
-    exists!(ext::KhrD3d11Sharing::enqueue_acquire_d3d11_objects);
-    exists!(ext::KhrD3d11Sharing::enqueue_release_d3d11_objects);
-    exists!(ext::KhrDx9MediaSharing::get_device_ids_from_dx9_media_adapter);
-    exists!(ext::KhrDx9MediaSharing::create_from_dx9_media_surface);
-    exists!(ext::KhrDx9MediaSharing::enqueue_acquire_dx9_media_surfaces);
-    exists!(ext::KhrDx9MediaSharing::enqueue_release_dx9_media_surfaces);
-    exists!(ext::IntelDx9MediaSharing::get_device_ids_from_dx9);
-    exists!(ext::IntelDx9MediaSharing::create_from_dx9_media_surface);
-    exists!(ext::IntelDx9MediaSharing::enqueue_acquire_dx9_objects);
-    exists!(ext::IntelDx9MediaSharing::enqueue_release_dx9_objects);
-    exists!(ext::KhrEglEvent::create_event_from_egl_sync);
-    exists!(ext::KhrEglImage::create_from_egl_image);
-    exists!(ext::KhrEglImage::enqueue_acquire_egl_objects);
-    exists!(ext::KhrEglImage::enqueue_release_egl_objects);
-    exists!(ext::AppleContextLoggingFunctions::log_messages_to_system_log);
-    exists!(ext::AppleContextLoggingFunctions::log_messages_to_stdout);
-    exists!(ext::AppleContextLoggingFunctions::log_messages_to_stderr);
-    exists!(sys::Functions::clIcdGetPlatformIDsKHR);
-    exists!(sys::Functions::clIcdGetFunctionAddressForPlatformKHR);
-    exists!(sys::Functions::clIcdSetPlatformDispatchDataKHR);
-    exists!(ext::KhrIlProgram::create_program_with_il);
-    exists!(ext::KhrTerminateContext::terminate_context);
-    exists!(ext::KhrCreateCommandQueue::create_command_queue_with_properties);
-    exists!(ext::ExtDeviceFission::release_device);
-    exists!(ext::ExtDeviceFission::retain_device);
-    exists!(ext::ExtDeviceFission::create_sub_devices);
-    exists!(ext::ExtMigrateMemobject::enqueue_migrate_mem_object);
-    exists!(Device::image_row_pitch_qcom);
-    exists!(ext::ImgUseGrallocPtr::enqueue_acquire_gralloc_objects);
-    exists!(ext::ImgGenerateMipmap::enqueue_generate_mipmap);
-    exists!(ext::ImgUseGrallocPtr::enqueue_release_gralloc_objects);
-    exists!(KernelHandle::max_sub_group_size_for_ndrange_khr);
-    exists!(ext::KhrSuggestedLocalWorkSize::get_kernel_suggested_local_work_size);
-    exists!(ext::KhrSemaphore::create_semaphore_with_properties);
-    exists!(ext::KhrSemaphore::enqueue_wait_semaphores);
-    exists!(ext::KhrSemaphore::enqueue_signal_semaphores);
-    exists!(SemaphoreKhr::context_khr);
-    exists!(SemaphoreKhr::clone);
-    exists!(SemaphoreKhr::from_raw);
-    exists!(ext::KhrExternalSemaphore::get_semaphore_handle_for_type);
-    exists!(ext::KhrExternalSemaphoreSyncFd::reimport_semaphore_sync_fd);
-    exists!(ext::KhrExternalMemory::enqueue_acquire_external_mem_objects);
-    exists!(ext::KhrExternalMemory::enqueue_release_external_mem_objects);
-    exists!(ext::ArmImportMemory::import_memory);
-    exists!(ext::ArmSharedVirtualMemory::svm_alloc);
-    exists!(ext::ArmSharedVirtualMemory::svm_free);
-    exists!(ext::ArmSharedVirtualMemory::enqueue_svm_free);
-    exists!(ext::ArmSharedVirtualMemory::enqueue_svm_memcpy);
-    exists!(ext::ArmSharedVirtualMemory::enqueue_svm_mem_fill);
-    exists!(ext::ArmSharedVirtualMemory::enqueue_svm_map);
-    exists!(ext::ArmSharedVirtualMemory::enqueue_svm_unmap);
-    exists!(ext::ArmSharedVirtualMemory::set_kernel_arg_svm_pointer);
-    exists!(ext::ArmSharedVirtualMemory::set_kernel_exec_info);
-    exists!(ext::IntelAccelerator::create_accelerator);
-    exists!(AcceleratorIntel::reference_count_intel);
-    exists!(AcceleratorIntel::from_raw);
-    exists!(AcceleratorIntel::clone);
-    exists!(ext::KhrGlEvent::create_event_from_gl_sync);
-    exists!(Platform::current_device_for_gl_context_khr);
-    exists!(ext::KhrGlSharing::create_from_gl_buffer);
-    exists!(ext::KhrGlSharing::create_from_gl_texture);
-    exists!(ext::KhrGlSharing::create_from_gl_renderbuffer);
-    exists!(ext::KhrGlSharing::get_gl_object_info);
-    exists!(MemObject::gl_texture_target);
-    exists!(ext::KhrGlSharing::enqueue_acquire_gl_objects);
-    exists!(ext::KhrGlSharing::enqueue_release_gl_objects);
-    exists!(ext::KhrGlSharing::create_from_gl_texture2d);
-    exists!(ext::KhrGlSharing::create_from_gl_texture3d);
-    exists!(ext::IntelVaApiMediaSharing::get_device_ids_from_va_api_media_adapter);
-    exists!(ext::IntelVaApiMediaSharing::create_from_va_api_media_surface);
-    exists!(ext::IntelVaApiMediaSharing::enqueue_acquire_va_api_media_surfaces);
-    exists!(ext::IntelVaApiMediaSharing::enqueue_release_va_api_media_surfaces);
-    exists!(ext::IntelUnifiedSharedMemory::host_mem_alloc);
-    exists!(ext::IntelUnifiedSharedMemory::device_mem_alloc);
-    exists!(ext::IntelUnifiedSharedMemory::shared_mem_alloc);
-    exists!(ext::IntelUnifiedSharedMemory::mem_free);
-    exists!(ext::IntelUnifiedSharedMemory::mem_blocking_free);
-    exists!(Context::mem_alloc_flags_intel);
-    exists!(ext::IntelUnifiedSharedMemory::set_kernel_arg_mem_pointer);
-    exists!(ext::IntelUnifiedSharedMemory::enqueue_memset);
-    exists!(ext::IntelUnifiedSharedMemory::enqueue_mem_fill);
-    exists!(ext::IntelUnifiedSharedMemory::enqueue_memcpy);
-    exists!(ext::IntelUnifiedSharedMemory::enqueue_migrate_mem);
-    exists!(ext::IntelUnifiedSharedMemory::enqueue_mem_advise);
-    exists!(ext::IntelCreateBufferWithProperties::create_buffer_with_properties);
-    exists!(ext::KhrCommandBuffer::create_command_buffer);
-    exists!(ext::KhrCommandBuffer::finalize_command_buffer);
-    exists!(CommandBufferKhr::from_raw);
-    exists!(CommandBufferKhr::clone);
-    exists!(ext::KhrCommandBuffer::enqueue_command_buffer);
-    exists!(ext::KhrCommandBuffer::command_barrier_with_wait_list);
-    exists!(ext::KhrCommandBuffer::command_copy_buffer);
-    exists!(ext::KhrCommandBuffer::command_copy_buffer_rect);
-    exists!(ext::KhrCommandBuffer::command_copy_buffer_to_image);
-    exists!(ext::KhrCommandBuffer::command_copy_image);
-    exists!(ext::KhrCommandBuffer::command_copy_image_to_buffer);
-    exists!(ext::KhrCommandBuffer::command_fill_buffer);
-    exists!(ext::KhrCommandBuffer::command_fill_image);
-    exists!(ext::KhrCommandBuffer::command_nd_range_kernel);
-    exists!(ext::KhrCommandBuffer::command_svm_memcpy);
-    exists!(ext::KhrCommandBuffer::command_svm_mem_fill);
-    exists!(CommandBufferKhr::queues_khr);
-    exists!(ext::KhrCommandBufferMutableDispatch::update_mutable_commands);
-    exists!(MutableCommandKhr::command_queue_khr);
-    exists!(ext::KhrCommandBufferMultiDevice::remap_command_buffer);
-    exists!(ext::PoclContentSize::set_content_size_buffer);
-    exists!(ext::KhrUnifiedSvm::svm_alloc_with_properties);
-    exists!(ext::KhrUnifiedSvm::svm_free_with_properties);
-    exists!(ext::KhrUnifiedSvm::get_svm_pointer_info);
-    exists!(ext::KhrUnifiedSvm::get_svm_suggested_type_index);
-    exists!(sys::Functions::clGetPlatformIDs);
-    exists!(Platform::profile);
-    exists!(sys::Functions::clGetDeviceIDs);
-    exists!(Device::device_type);
-    exists!(sys::Functions::clCreateSubDevices);
-    exists!(Device::from_raw);
-    exists!(Device::clone);
-    exists!(sys::Functions::clSetDefaultDeviceCommandQueue);
-    exists!(sys::Functions::clGetDeviceAndHostTimer);
-    exists!(sys::Functions::clGetHostTimer);
-    exists!(sys::Functions::clCreateContext);
-    exists!(sys::Functions::clCreateContextFromType);
-    exists!(Context::from_raw);
-    exists!(Context::clone);
-    exists!(Context::reference_count);
-    exists!(sys::Functions::clSetContextDestructorCallback);
-    exists!(sys::Functions::clCreateCommandQueueWithProperties);
-    exists!(Queue::from_raw);
-    exists!(Queue::clone);
-    exists!(Queue::context);
-    exists!(sys::Functions::clCreateBuffer);
-    exists!(sys::Functions::clCreateBufferWithProperties);
-    exists!(sys::Functions::clCreateSubBuffer);
-    exists!(sys::Functions::clCreateImage);
-    exists!(sys::Functions::clCreateImageWithProperties);
-    exists!(sys::Functions::clCreatePipe);
-    exists!(MemObject::from_raw);
-    exists!(MemObject::clone);
-    exists!(sys::Functions::clGetSupportedImageFormats);
-    exists!(MemObject::mem_type);
-    exists!(Image::format);
-    exists!(Pipe::packet_size);
-    exists!(sys::Functions::clSetMemObjectDestructorCallback);
-    exists!(ext::AppleSetMemObjectDestructor::set_mem_object_destructor);
-    exists!(sys::Functions::clSVMAlloc);
-    exists!(sys::Functions::clSVMFree);
-    exists!(sys::Functions::clCreateSamplerWithProperties);
-    exists!(Sampler::from_raw);
-    exists!(Sampler::clone);
-    exists!(Sampler::reference_count);
-    exists!(sys::Functions::clCreateProgramWithSource);
-    exists!(sys::Functions::clCreateProgramWithBinary);
-    exists!(sys::Functions::clCreateProgramWithBuiltInKernels);
-    exists!(sys::Functions::clCreateProgramWithIL);
-    exists!(Program::from_raw);
-    exists!(Program::clone);
-    exists!(sys::Functions::clBuildProgram);
-    exists!(sys::Functions::clCompileProgram);
-    exists!(sys::Functions::clLinkProgram);
-    exists!(sys::Functions::clSetProgramReleaseCallback);
-    exists!(sys::Functions::clSetProgramSpecializationConstant);
-    exists!(sys::Functions::clUnloadPlatformCompiler);
-    exists!(Program::reference_count);
-    exists!(Program::build_status);
-    exists!(sys::Functions::clCreateKernel);
-    exists!(sys::Functions::clCreateKernelsInProgram);
-    exists!(sys::Functions::clCloneKernel);
-    exists!(KernelHandle::from_raw);
-    exists!(KernelHandle::clone);
-    exists!(sys::Functions::clSetKernelArg);
-    exists!(sys::Functions::clSetKernelArgSVMPointer);
-    exists!(ext::ExtBufferDeviceAddress::set_kernel_arg_device_pointer);
-    exists!(sys::Functions::clSetKernelExecInfo);
-    exists!(KernelHandle::function_name);
-    exists!(KernelHandle::arg_address_qualifier);
-    exists!(KernelHandle::work_group_size);
-    exists!(KernelHandle::local_size_for_sub_group_count);
-    exists!(sys::Functions::clGetKernelSuggestedLocalWorkSize);
-    exists!(sys::Functions::clWaitForEvents);
-    exists!(Event::command_queue);
-    exists!(sys::Functions::clCreateUserEvent);
-    exists!(Event::from_raw);
-    exists!(Event::clone);
-    exists!(sys::Functions::clSetUserEventStatus);
-    exists!(sys::Functions::clSetEventCallback);
-    exists!(Event::profiling_command_queued);
-    exists!(sys::Functions::clFlush);
-    exists!(sys::Functions::clFinish);
-    exists!(sys::Functions::clEnqueueReadBuffer);
-    exists!(sys::Functions::clEnqueueReadBufferRect);
-    exists!(sys::Functions::clEnqueueWriteBuffer);
-    exists!(sys::Functions::clEnqueueWriteBufferRect);
-    exists!(sys::Functions::clEnqueueFillBuffer);
-    exists!(sys::Functions::clEnqueueCopyBuffer);
-    exists!(sys::Functions::clEnqueueCopyBufferRect);
-    exists!(sys::Functions::clEnqueueReadImage);
-    exists!(sys::Functions::clEnqueueWriteImage);
-    exists!(sys::Functions::clEnqueueFillImage);
-    exists!(sys::Functions::clEnqueueCopyImage);
-    exists!(sys::Functions::clEnqueueCopyImageToBuffer);
-    exists!(sys::Functions::clEnqueueCopyBufferToImage);
-    exists!(sys::Functions::clEnqueueMapBuffer);
-    exists!(sys::Functions::clEnqueueMapImage);
-    exists!(sys::Functions::clEnqueueUnmapMemObject);
-    exists!(sys::Functions::clEnqueueMigrateMemObjects);
-    exists!(sys::Functions::clEnqueueNDRangeKernel);
-    exists!(sys::Functions::clEnqueueNativeKernel);
-    exists!(sys::Functions::clEnqueueMarkerWithWaitList);
-    exists!(sys::Functions::clEnqueueBarrierWithWaitList);
-    exists!(sys::Functions::clEnqueueSVMFree);
-    exists!(sys::Functions::clEnqueueSVMMemcpy);
-    exists!(sys::Functions::clEnqueueSVMMemFill);
-    exists!(sys::Functions::clEnqueueSVMMap);
-    exists!(sys::Functions::clEnqueueSVMUnmap);
-    exists!(sys::Functions::clEnqueueSVMMigrateMem);
-    exists!(sys::Functions::clGetExtensionFunctionAddressForPlatform);
-    exists!(sys::Functions::clSetCommandQueueProperty);
-    exists!(sys::Functions::clCreateImage2D);
-    exists!(sys::Functions::clCreateImage3D);
-    exists!(sys::Functions::clEnqueueMarker);
-    exists!(sys::Functions::clEnqueueWaitForEvents);
-    exists!(sys::Functions::clEnqueueBarrier);
-    exists!(sys::Functions::clUnloadCompiler);
-    exists!(sys::Functions::clGetExtensionFunctionAddress);
-    exists!(sys::Functions::clCreateCommandQueue);
-    exists!(sys::Functions::clCreateSampler);
-    exists!(sys::Functions::clEnqueueTask);
-    exists!(Platform::layer_api_version);
-    exists!(sys::Functions::clInitLayer);
-    exists!(sys::Functions::clInitLayerWithProperties);
-    exists!(sys::Functions::clDeinitLayer);
-    exists!(Platform::icdl_ocl_version);
-    exists!(ext::IntelSharingFormatQueryGl::get_supported_gl_texture_formats);
-    exists!(ext::IntelSharingFormatQueryDx9::get_supported_dx9_media_surface_formats);
-    exists!(ext::IntelSharingFormatQueryD3d10::get_supported_d3d10_texture_formats);
-    exists!(ext::IntelSharingFormatQueryD3d11::get_supported_d3d11_texture_formats);
-    exists!(
+    let _ = exists!(ext::KhrD3d10Sharing::get_device_ids_from_d3d10);
+    let _ = exists!(ext::KhrD3d10Sharing::create_from_d3d10_buffer);
+    let _ = exists!(ext::KhrD3d10Sharing::create_from_d3d10_texture2d);
+    let _ = exists!(ext::KhrD3d10Sharing::create_from_d3d10_texture3d);
+    let _ = exists!(ext::KhrD3d10Sharing::enqueue_acquire_d3d10_objects);
+    let _ = exists!(ext::KhrD3d10Sharing::enqueue_release_d3d10_objects);
+    let _ = exists!(ext::KhrD3d11Sharing::get_device_ids_from_d3d11);
+    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_buffer);
+    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture2d);
+    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture3d);
+    let _ = exists!(ext::KhrD3d11Sharing::enqueue_acquire_d3d11_objects);
+    let _ = exists!(ext::KhrD3d11Sharing::enqueue_release_d3d11_objects);
+    let _ = exists!(ext::KhrDx9MediaSharing::get_device_ids_from_dx9_media_adapter);
+    let _ = exists!(ext::KhrDx9MediaSharing::create_from_dx9_media_surface);
+    let _ = exists!(ext::KhrDx9MediaSharing::enqueue_acquire_dx9_media_surfaces);
+    let _ = exists!(ext::KhrDx9MediaSharing::enqueue_release_dx9_media_surfaces);
+    let _ = exists!(ext::IntelDx9MediaSharing::get_device_ids_from_dx9);
+    let _ = exists!(ext::IntelDx9MediaSharing::create_from_dx9_media_surface);
+    let _ = exists!(ext::IntelDx9MediaSharing::enqueue_acquire_dx9_objects);
+    let _ = exists!(ext::IntelDx9MediaSharing::enqueue_release_dx9_objects);
+    let _ = exists!(ext::KhrEglEvent::create_event_from_egl_sync);
+    let _ = exists!(ext::KhrEglImage::create_from_egl_image);
+    let _ = exists!(ext::KhrEglImage::enqueue_acquire_egl_objects);
+    let _ = exists!(ext::KhrEglImage::enqueue_release_egl_objects);
+    let _ = exists!(ext::AppleContextLoggingFunctions::log_messages_to_system_log);
+    let _ = exists!(ext::AppleContextLoggingFunctions::log_messages_to_stdout);
+    let _ = exists!(ext::AppleContextLoggingFunctions::log_messages_to_stderr);
+    let _ = exists!(sys::Functions::clIcdGetPlatformIDsKHR);
+    let _ = exists!(sys::Functions::clIcdGetFunctionAddressForPlatformKHR);
+    let _ = exists!(sys::Functions::clIcdSetPlatformDispatchDataKHR);
+    let _ = exists!(ext::KhrIlProgram::create_program_with_il);
+    let _ = exists!(ext::KhrTerminateContext::terminate_context);
+    let _ = exists!(ext::KhrCreateCommandQueue::create_command_queue_with_properties);
+    let _ = exists!(ext::ExtDeviceFission::release_device);
+    let _ = exists!(ext::ExtDeviceFission::retain_device);
+    let _ = exists!(ext::ExtDeviceFission::create_sub_devices);
+    let _ = exists!(ext::ExtMigrateMemobject::enqueue_migrate_mem_object);
+    let _ = exists!(Device::image_row_pitch_qcom);
+    let _ = exists!(ext::ImgUseGrallocPtr::enqueue_acquire_gralloc_objects);
+    let _ = exists!(ext::ImgGenerateMipmap::enqueue_generate_mipmap);
+    let _ = exists!(ext::ImgUseGrallocPtr::enqueue_release_gralloc_objects);
+    let _ = exists!(KernelHandle::max_sub_group_size_for_ndrange_khr);
+    let _ = exists!(
+        ext::KhrSuggestedLocalWorkSize::get_kernel_suggested_local_work_size
+    );
+    let _ = exists!(ext::KhrSemaphore::create_semaphore_with_properties);
+    let _ = exists!(ext::KhrSemaphore::enqueue_wait_semaphores);
+    let _ = exists!(ext::KhrSemaphore::enqueue_signal_semaphores);
+    let _ = exists!(SemaphoreKhr::context_khr);
+    let _ = exists!(SemaphoreKhr::drop);
+    let _ = exists!(SemaphoreKhr::from_raw);
+    let _ = exists!(ext::KhrExternalSemaphore::get_semaphore_handle_for_type);
+    let _ = exists!(ext::KhrExternalSemaphoreSyncFd::reimport_semaphore_sync_fd);
+    let _ = exists!(ext::KhrExternalMemory::enqueue_acquire_external_mem_objects);
+    let _ = exists!(ext::KhrExternalMemory::enqueue_release_external_mem_objects);
+    let _ = exists!(ext::ArmImportMemory::import_memory);
+    let _ = exists!(ext::ArmSharedVirtualMemory::svm_alloc);
+    let _ = exists!(ext::ArmSharedVirtualMemory::svm_free);
+    let _ = exists!(ext::ArmSharedVirtualMemory::enqueue_svm_free);
+    let _ = exists!(ext::ArmSharedVirtualMemory::enqueue_svm_memcpy);
+    let _ = exists!(ext::ArmSharedVirtualMemory::enqueue_svm_mem_fill);
+    let _ = exists!(ext::ArmSharedVirtualMemory::enqueue_svm_map);
+    let _ = exists!(ext::ArmSharedVirtualMemory::enqueue_svm_unmap);
+    let _ = exists!(ext::ArmSharedVirtualMemory::set_kernel_arg_svm_pointer);
+    let _ = exists!(ext::ArmSharedVirtualMemory::set_kernel_exec_info);
+    let _ = exists!(ext::IntelAccelerator::create_accelerator);
+    let _ = exists!(AcceleratorIntel::reference_count_intel);
+    let _ = exists!(AcceleratorIntel::from_raw);
+    let _ = exists!(AcceleratorIntel::drop);
+    let _ = exists!(ext::KhrGlEvent::create_event_from_gl_sync);
+    let _ = exists!(Platform::current_device_for_gl_context_khr);
+    let _ = exists!(ext::KhrGlSharing::create_from_gl_buffer);
+    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture);
+    let _ = exists!(ext::KhrGlSharing::create_from_gl_renderbuffer);
+    let _ = exists!(ext::KhrGlSharing::get_gl_object_info);
+    let _ = exists!(MemObject::gl_texture_target);
+    let _ = exists!(ext::KhrGlSharing::enqueue_acquire_gl_objects);
+    let _ = exists!(ext::KhrGlSharing::enqueue_release_gl_objects);
+    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture2d);
+    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture3d);
+    let _ = exists!(
+        ext::IntelVaApiMediaSharing::get_device_ids_from_va_api_media_adapter
+    );
+    let _ = exists!(ext::IntelVaApiMediaSharing::create_from_va_api_media_surface);
+    let _ = exists!(ext::IntelVaApiMediaSharing::enqueue_acquire_va_api_media_surfaces);
+    let _ = exists!(ext::IntelVaApiMediaSharing::enqueue_release_va_api_media_surfaces);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::host_mem_alloc);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::device_mem_alloc);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::shared_mem_alloc);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::mem_free);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::mem_blocking_free);
+    let _ = exists!(Context::mem_alloc_flags_intel);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::set_kernel_arg_mem_pointer);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_memset);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_mem_fill);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_memcpy);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_migrate_mem);
+    let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_mem_advise);
+    let _ = exists!(ext::IntelCreateBufferWithProperties::create_buffer_with_properties);
+    let _ = exists!(ext::KhrCommandBuffer::create_command_buffer);
+    let _ = exists!(ext::KhrCommandBuffer::finalize_command_buffer);
+    let _ = exists!(CommandBufferKhr::from_raw);
+    let _ = exists!(CommandBufferKhr::drop);
+    let _ = exists!(ext::KhrCommandBuffer::enqueue_command_buffer);
+    let _ = exists!(ext::KhrCommandBuffer::command_barrier_with_wait_list);
+    let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer);
+    let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer_rect);
+    let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer_to_image);
+    let _ = exists!(ext::KhrCommandBuffer::command_copy_image);
+    let _ = exists!(ext::KhrCommandBuffer::command_copy_image_to_buffer);
+    let _ = exists!(ext::KhrCommandBuffer::command_fill_buffer);
+    let _ = exists!(ext::KhrCommandBuffer::command_fill_image);
+    let _ = exists!(ext::KhrCommandBuffer::command_nd_range_kernel);
+    let _ = exists!(ext::KhrCommandBuffer::command_svm_memcpy);
+    let _ = exists!(ext::KhrCommandBuffer::command_svm_mem_fill);
+    let _ = exists!(CommandBufferKhr::queues_khr);
+    let _ = exists!(ext::KhrCommandBufferMutableDispatch::update_mutable_commands);
+    let _ = exists!(MutableCommandKhr::command_queue_khr);
+    let _ = exists!(ext::KhrCommandBufferMultiDevice::remap_command_buffer);
+    let _ = exists!(ext::PoclContentSize::set_content_size_buffer);
+    let _ = exists!(ext::KhrUnifiedSvm::svm_alloc_with_properties);
+    let _ = exists!(ext::KhrUnifiedSvm::svm_free_with_properties);
+    let _ = exists!(ext::KhrUnifiedSvm::get_svm_pointer_info);
+    let _ = exists!(ext::KhrUnifiedSvm::get_svm_suggested_type_index);
+    let _ = exists!(Platform::all);
+    let _ = exists!(Platform::profile);
+    let _ = exists!(Platform::devices);
+    let _ = exists!(Device::device_type);
+    let _ = exists!(Device::partition);
+    let _ = exists!(Device::from_raw);
+    let _ = exists!(Device::drop);
+    let _ = exists!(Queue::make_device_default);
+    let _ = exists!(Device::device_and_host_timer);
+    let _ = exists!(Device::host_timer);
+    let _ = exists!(ContextBuilder::build);
+    let _ = exists!(ContextBuilder::build_for_type);
+    let _ = exists!(Context::from_raw);
+    let _ = exists!(Context::drop);
+    let _ = exists!(Context::reference_count);
+    let _ = exists!(Context::on_destroy);
+    let _ = exists!(Context::queue_with);
+    let _ = exists!(Queue::from_raw);
+    let _ = exists!(Queue::drop);
+    let _ = exists!(Queue::context);
+    let _ = exists!(Allocator::buffer_from);
+    let _ = exists!(Allocator::properties);
+    let _ = exists!(Buffer::sub_buffer);
+    let _ = exists!(Allocator::image);
+    let _ = exists!(Allocator::properties);
+    let _ = exists!(Context::pipe);
+    let _ = exists!(MemObject::from_raw);
+    let _ = exists!(MemObject::drop);
+    let _ = exists!(Context::image_formats);
+    let _ = exists!(MemObject::mem_type);
+    let _ = exists!(Image::format);
+    let _ = exists!(Pipe::packet_size);
+    let _ = exists!(MemObject::on_destroy);
+    let _ = exists!(ext::AppleSetMemObjectDestructor::set_mem_object_destructor);
+    let _ = exists!(Context::svm_with);
+    let _ = exists!(Svm::drop);
+    let _ = exists!(Context::sampler_with);
+    let _ = exists!(Sampler::from_raw);
+    let _ = exists!(Sampler::drop);
+    let _ = exists!(Sampler::reference_count);
+    let _ = exists!(Context::program);
+    let _ = exists!(Context::program_from_binaries);
+    let _ = exists!(Context::program_from_built_ins);
+    let _ = exists!(Context::program_from_il);
+    let _ = exists!(Program::from_raw);
+    let _ = exists!(Program::drop);
+    let _ = exists!(Program::build);
+    let _ = exists!(Program::compile);
+    let _ = exists!(Context::link);
+    let _ = exists!(Program::on_release);
+    let _ = exists!(Program::specialize);
+    let _ = exists!(Platform::unload_compiler);
+    let _ = exists!(Program::reference_count);
+    let _ = exists!(Program::build_status);
+    let _ = exists!(Program::kernel);
+    let _ = exists!(Program::kernels);
+    let _ = exists!(Kernel::try_clone);
+    let _ = exists!(KernelHandle::from_raw);
+    let _ = exists!(KernelHandle::drop);
+    let _ = exists!(Commands::launch);
+    let _ = exists!(Commands::launch);
+    let _ = exists!(ext::ExtBufferDeviceAddress::set_kernel_arg_device_pointer);
+    let _ = exists!(Kernel::set_exec_info);
+    let _ = exists!(KernelHandle::function_name);
+    let _ = exists!(KernelHandle::arg_address_qualifier);
+    let _ = exists!(KernelHandle::work_group_size);
+    let _ = exists!(KernelHandle::local_size_for_sub_group_count);
+    let _ = exists!(Queue::suggested_local_size);
+    let _ = exists!(Event::wait_all);
+    let _ = exists!(Event::command_queue);
+    let _ = exists!(Context::user_event);
+    let _ = exists!(Event::from_raw);
+    let _ = exists!(Event::drop);
+    let _ = exists!(UserEvent::complete);
+    let _ = exists!(Event::on_status);
+    let _ = exists!(Event::profiling_command_queued);
+    let _ = exists!(Queue::flush);
+    let _ = exists!(Queue::finish);
+    let _ = exists!(Commands::read);
+    let _ = exists!(Commands::read_rect);
+    let _ = exists!(Commands::write);
+    let _ = exists!(Commands::write_rect);
+    let _ = exists!(Commands::fill);
+    let _ = exists!(Commands::copy);
+    let _ = exists!(Commands::copy_rect);
+    let _ = exists!(Commands::read_image);
+    let _ = exists!(Commands::write_image);
+    let _ = exists!(Commands::fill_image);
+    let _ = exists!(Commands::copy_image);
+    let _ = exists!(Commands::copy_image_to_buffer);
+    let _ = exists!(Commands::copy_buffer_to_image);
+    let _ = exists!(Commands::map);
+    let _ = exists!(Commands::map_image);
+    let _ = exists!(Mapped::unmap);
+    let _ = exists!(Commands::migrate);
+    let _ = exists!(Commands::launch);
+    let _ = exists!(Commands::launch_native);
+    let _ = exists!(Commands::marker);
+    let _ = exists!(Commands::barrier);
+    let _ = exists!(Svm::drop);
+    let _ = exists!(Commands::write);
+    let _ = exists!(Commands::fill);
+    let _ = exists!(Commands::map);
+    let _ = exists!(Mapped::unmap);
+    let _ = exists!(Commands::migrate_svm);
+    let _ = exists!(Platform::function_address);
+    let _ = exists!(Queue::set_profiling);
+    let _ = exists!(Allocator::image);
+    let _ = exists!(Allocator::image);
+    let _ = exists!(Commands::marker);
+    let _ = exists!(Commands::barrier);
+    let _ = exists!(Commands::barrier);
+    let _ = exists!(Platform::unload_compiler);
+    let _ = exists!(Platform::function_address);
+    let _ = exists!(Context::queue_on);
+    let _ = exists!(Context::sampler);
+    let _ = exists!(Commands::launch_task);
+    let _ = exists!(sys::Functions::clGetLayerInfo);
+    let _ = exists!(sys::Functions::clInitLayer);
+    let _ = exists!(sys::Functions::clInitLayerWithProperties);
+    let _ = exists!(sys::Functions::clDeinitLayer);
+    let _ = exists!(Platform::icdl_ocl_version);
+    let _ = exists!(ext::IntelSharingFormatQueryGl::get_supported_gl_texture_formats);
+    let _ = exists!(
+        ext::IntelSharingFormatQueryDx9::get_supported_dx9_media_surface_formats
+    );
+    let _ = exists!(
+        ext::IntelSharingFormatQueryD3d10::get_supported_d3d10_texture_formats
+    );
+    let _ = exists!(
+        ext::IntelSharingFormatQueryD3d11::get_supported_d3d11_texture_formats
+    );
+    let _ = exists!(
         ext::IntelSharingFormatQueryVaApi::get_supported_va_api_media_surface_formats
     );
-    exists!(ext::IntelProgramScopeHostPipe::enqueue_read_host_pipe);
-    exists!(ext::IntelProgramScopeHostPipe::enqueue_write_host_pipe);
-    exists!(Context::image_requirements_row_pitch_alignment_ext);
-    exists!(ext::ImgCancelCommand::cancel_commands);
-    exists!(ext::QcomPerfHint::set_perf_hint);
+    let _ = exists!(ext::IntelProgramScopeHostPipe::enqueue_read_host_pipe);
+    let _ = exists!(ext::IntelProgramScopeHostPipe::enqueue_write_host_pipe);
+    let _ = exists!(Context::image_requirements_row_pitch_alignment_ext);
+    let _ = exists!(ext::ImgCancelCommand::cancel_commands);
+    let _ = exists!(ext::QcomPerfHint::set_perf_hint);
 }
 
 /// Each C function with the path of its counterpart.
@@ -389,7 +399,7 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
     ("clEnqueueWaitSemaphoresKHR", "ext::KhrSemaphore::enqueue_wait_semaphores"),
     ("clEnqueueSignalSemaphoresKHR", "ext::KhrSemaphore::enqueue_signal_semaphores"),
     ("clGetSemaphoreInfoKHR", "SemaphoreKhr::context_khr"),
-    ("clReleaseSemaphoreKHR", "SemaphoreKhr::clone"),
+    ("clReleaseSemaphoreKHR", "SemaphoreKhr::drop"),
     ("clRetainSemaphoreKHR", "SemaphoreKhr::from_raw"),
     (
         "clGetSemaphoreHandleForTypeKHR",
@@ -423,7 +433,7 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
     ("clCreateAcceleratorINTEL", "ext::IntelAccelerator::create_accelerator"),
     ("clGetAcceleratorInfoINTEL", "AcceleratorIntel::reference_count_intel"),
     ("clRetainAcceleratorINTEL", "AcceleratorIntel::from_raw"),
-    ("clReleaseAcceleratorINTEL", "AcceleratorIntel::clone"),
+    ("clReleaseAcceleratorINTEL", "AcceleratorIntel::drop"),
     ("clCreateEventFromGLsyncKHR", "ext::KhrGlEvent::create_event_from_gl_sync"),
     ("clGetGLContextInfoKHR", "Platform::current_device_for_gl_context_khr"),
     ("clCreateFromGLBuffer", "ext::KhrGlSharing::create_from_gl_buffer"),
@@ -473,7 +483,7 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
     ("clCreateCommandBufferKHR", "ext::KhrCommandBuffer::create_command_buffer"),
     ("clFinalizeCommandBufferKHR", "ext::KhrCommandBuffer::finalize_command_buffer"),
     ("clRetainCommandBufferKHR", "CommandBufferKhr::from_raw"),
-    ("clReleaseCommandBufferKHR", "CommandBufferKhr::clone"),
+    ("clReleaseCommandBufferKHR", "CommandBufferKhr::drop"),
     ("clEnqueueCommandBufferKHR", "ext::KhrCommandBuffer::enqueue_command_buffer"),
     (
         "clCommandBarrierWithWaitListKHR",
@@ -513,148 +523,130 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
         "clGetSVMSuggestedTypeIndexKHR",
         "ext::KhrUnifiedSvm::get_svm_suggested_type_index",
     ),
-    ("clGetPlatformIDs", "sys::Functions::clGetPlatformIDs"),
+    ("clGetPlatformIDs", "Platform::all"),
     ("clGetPlatformInfo", "Platform::profile"),
-    ("clGetDeviceIDs", "sys::Functions::clGetDeviceIDs"),
+    ("clGetDeviceIDs", "Platform::devices"),
     ("clGetDeviceInfo", "Device::device_type"),
-    ("clCreateSubDevices", "sys::Functions::clCreateSubDevices"),
+    ("clCreateSubDevices", "Device::partition"),
     ("clRetainDevice", "Device::from_raw"),
-    ("clReleaseDevice", "Device::clone"),
-    ("clSetDefaultDeviceCommandQueue", "sys::Functions::clSetDefaultDeviceCommandQueue"),
-    ("clGetDeviceAndHostTimer", "sys::Functions::clGetDeviceAndHostTimer"),
-    ("clGetHostTimer", "sys::Functions::clGetHostTimer"),
-    ("clCreateContext", "sys::Functions::clCreateContext"),
-    ("clCreateContextFromType", "sys::Functions::clCreateContextFromType"),
+    ("clReleaseDevice", "Device::drop"),
+    ("clSetDefaultDeviceCommandQueue", "Queue::make_device_default"),
+    ("clGetDeviceAndHostTimer", "Device::device_and_host_timer"),
+    ("clGetHostTimer", "Device::host_timer"),
+    ("clCreateContext", "ContextBuilder::build"),
+    ("clCreateContextFromType", "ContextBuilder::build_for_type"),
     ("clRetainContext", "Context::from_raw"),
-    ("clReleaseContext", "Context::clone"),
+    ("clReleaseContext", "Context::drop"),
     ("clGetContextInfo", "Context::reference_count"),
-    ("clSetContextDestructorCallback", "sys::Functions::clSetContextDestructorCallback"),
-    (
-        "clCreateCommandQueueWithProperties",
-        "sys::Functions::clCreateCommandQueueWithProperties",
-    ),
+    ("clSetContextDestructorCallback", "Context::on_destroy"),
+    ("clCreateCommandQueueWithProperties", "Context::queue_with"),
     ("clRetainCommandQueue", "Queue::from_raw"),
-    ("clReleaseCommandQueue", "Queue::clone"),
+    ("clReleaseCommandQueue", "Queue::drop"),
     ("clGetCommandQueueInfo", "Queue::context"),
-    ("clCreateBuffer", "sys::Functions::clCreateBuffer"),
-    ("clCreateBufferWithProperties", "sys::Functions::clCreateBufferWithProperties"),
-    ("clCreateSubBuffer", "sys::Functions::clCreateSubBuffer"),
-    ("clCreateImage", "sys::Functions::clCreateImage"),
-    ("clCreateImageWithProperties", "sys::Functions::clCreateImageWithProperties"),
-    ("clCreatePipe", "sys::Functions::clCreatePipe"),
+    ("clCreateBuffer", "Allocator::buffer_from"),
+    ("clCreateBufferWithProperties", "Allocator::properties"),
+    ("clCreateSubBuffer", "Buffer::sub_buffer"),
+    ("clCreateImage", "Allocator::image"),
+    ("clCreateImageWithProperties", "Allocator::properties"),
+    ("clCreatePipe", "Context::pipe"),
     ("clRetainMemObject", "MemObject::from_raw"),
-    ("clReleaseMemObject", "MemObject::clone"),
-    ("clGetSupportedImageFormats", "sys::Functions::clGetSupportedImageFormats"),
+    ("clReleaseMemObject", "MemObject::drop"),
+    ("clGetSupportedImageFormats", "Context::image_formats"),
     ("clGetMemObjectInfo", "MemObject::mem_type"),
     ("clGetImageInfo", "Image::format"),
     ("clGetPipeInfo", "Pipe::packet_size"),
-    (
-        "clSetMemObjectDestructorCallback",
-        "sys::Functions::clSetMemObjectDestructorCallback",
-    ),
+    ("clSetMemObjectDestructorCallback", "MemObject::on_destroy"),
     (
         "clSetMemObjectDestructorAPPLE",
         "ext::AppleSetMemObjectDestructor::set_mem_object_destructor",
     ),
-    ("clSVMAlloc", "sys::Functions::clSVMAlloc"),
-    ("clSVMFree", "sys::Functions::clSVMFree"),
-    ("clCreateSamplerWithProperties", "sys::Functions::clCreateSamplerWithProperties"),
+    ("clSVMAlloc", "Context::svm_with"),
+    ("clSVMFree", "Svm::drop"),
+    ("clCreateSamplerWithProperties", "Context::sampler_with"),
     ("clRetainSampler", "Sampler::from_raw"),
-    ("clReleaseSampler", "Sampler::clone"),
+    ("clReleaseSampler", "Sampler::drop"),
     ("clGetSamplerInfo", "Sampler::reference_count"),
-    ("clCreateProgramWithSource", "sys::Functions::clCreateProgramWithSource"),
-    ("clCreateProgramWithBinary", "sys::Functions::clCreateProgramWithBinary"),
-    (
-        "clCreateProgramWithBuiltInKernels",
-        "sys::Functions::clCreateProgramWithBuiltInKernels",
-    ),
-    ("clCreateProgramWithIL", "sys::Functions::clCreateProgramWithIL"),
+    ("clCreateProgramWithSource", "Context::program"),
+    ("clCreateProgramWithBinary", "Context::program_from_binaries"),
+    ("clCreateProgramWithBuiltInKernels", "Context::program_from_built_ins"),
+    ("clCreateProgramWithIL", "Context::program_from_il"),
     ("clRetainProgram", "Program::from_raw"),
-    ("clReleaseProgram", "Program::clone"),
-    ("clBuildProgram", "sys::Functions::clBuildProgram"),
-    ("clCompileProgram", "sys::Functions::clCompileProgram"),
-    ("clLinkProgram", "sys::Functions::clLinkProgram"),
-    ("clSetProgramReleaseCallback", "sys::Functions::clSetProgramReleaseCallback"),
-    (
-        "clSetProgramSpecializationConstant",
-        "sys::Functions::clSetProgramSpecializationConstant",
-    ),
-    ("clUnloadPlatformCompiler", "sys::Functions::clUnloadPlatformCompiler"),
+    ("clReleaseProgram", "Program::drop"),
+    ("clBuildProgram", "Program::build"),
+    ("clCompileProgram", "Program::compile"),
+    ("clLinkProgram", "Context::link"),
+    ("clSetProgramReleaseCallback", "Program::on_release"),
+    ("clSetProgramSpecializationConstant", "Program::specialize"),
+    ("clUnloadPlatformCompiler", "Platform::unload_compiler"),
     ("clGetProgramInfo", "Program::reference_count"),
     ("clGetProgramBuildInfo", "Program::build_status"),
-    ("clCreateKernel", "sys::Functions::clCreateKernel"),
-    ("clCreateKernelsInProgram", "sys::Functions::clCreateKernelsInProgram"),
-    ("clCloneKernel", "sys::Functions::clCloneKernel"),
+    ("clCreateKernel", "Program::kernel"),
+    ("clCreateKernelsInProgram", "Program::kernels"),
+    ("clCloneKernel", "Kernel::try_clone"),
     ("clRetainKernel", "KernelHandle::from_raw"),
-    ("clReleaseKernel", "KernelHandle::clone"),
-    ("clSetKernelArg", "sys::Functions::clSetKernelArg"),
-    ("clSetKernelArgSVMPointer", "sys::Functions::clSetKernelArgSVMPointer"),
+    ("clReleaseKernel", "KernelHandle::drop"),
+    ("clSetKernelArg", "Commands::launch"),
+    ("clSetKernelArgSVMPointer", "Commands::launch"),
     (
         "clSetKernelArgDevicePointerEXT",
         "ext::ExtBufferDeviceAddress::set_kernel_arg_device_pointer",
     ),
-    ("clSetKernelExecInfo", "sys::Functions::clSetKernelExecInfo"),
+    ("clSetKernelExecInfo", "Kernel::set_exec_info"),
     ("clGetKernelInfo", "KernelHandle::function_name"),
     ("clGetKernelArgInfo", "KernelHandle::arg_address_qualifier"),
     ("clGetKernelWorkGroupInfo", "KernelHandle::work_group_size"),
     ("clGetKernelSubGroupInfo", "KernelHandle::local_size_for_sub_group_count"),
-    (
-        "clGetKernelSuggestedLocalWorkSize",
-        "sys::Functions::clGetKernelSuggestedLocalWorkSize",
-    ),
-    ("clWaitForEvents", "sys::Functions::clWaitForEvents"),
+    ("clGetKernelSuggestedLocalWorkSize", "Queue::suggested_local_size"),
+    ("clWaitForEvents", "Event::wait_all"),
     ("clGetEventInfo", "Event::command_queue"),
-    ("clCreateUserEvent", "sys::Functions::clCreateUserEvent"),
+    ("clCreateUserEvent", "Context::user_event"),
     ("clRetainEvent", "Event::from_raw"),
-    ("clReleaseEvent", "Event::clone"),
-    ("clSetUserEventStatus", "sys::Functions::clSetUserEventStatus"),
-    ("clSetEventCallback", "sys::Functions::clSetEventCallback"),
+    ("clReleaseEvent", "Event::drop"),
+    ("clSetUserEventStatus", "UserEvent::complete"),
+    ("clSetEventCallback", "Event::on_status"),
     ("clGetEventProfilingInfo", "Event::profiling_command_queued"),
-    ("clFlush", "sys::Functions::clFlush"),
-    ("clFinish", "sys::Functions::clFinish"),
-    ("clEnqueueReadBuffer", "sys::Functions::clEnqueueReadBuffer"),
-    ("clEnqueueReadBufferRect", "sys::Functions::clEnqueueReadBufferRect"),
-    ("clEnqueueWriteBuffer", "sys::Functions::clEnqueueWriteBuffer"),
-    ("clEnqueueWriteBufferRect", "sys::Functions::clEnqueueWriteBufferRect"),
-    ("clEnqueueFillBuffer", "sys::Functions::clEnqueueFillBuffer"),
-    ("clEnqueueCopyBuffer", "sys::Functions::clEnqueueCopyBuffer"),
-    ("clEnqueueCopyBufferRect", "sys::Functions::clEnqueueCopyBufferRect"),
-    ("clEnqueueReadImage", "sys::Functions::clEnqueueReadImage"),
-    ("clEnqueueWriteImage", "sys::Functions::clEnqueueWriteImage"),
-    ("clEnqueueFillImage", "sys::Functions::clEnqueueFillImage"),
-    ("clEnqueueCopyImage", "sys::Functions::clEnqueueCopyImage"),
-    ("clEnqueueCopyImageToBuffer", "sys::Functions::clEnqueueCopyImageToBuffer"),
-    ("clEnqueueCopyBufferToImage", "sys::Functions::clEnqueueCopyBufferToImage"),
-    ("clEnqueueMapBuffer", "sys::Functions::clEnqueueMapBuffer"),
-    ("clEnqueueMapImage", "sys::Functions::clEnqueueMapImage"),
-    ("clEnqueueUnmapMemObject", "sys::Functions::clEnqueueUnmapMemObject"),
-    ("clEnqueueMigrateMemObjects", "sys::Functions::clEnqueueMigrateMemObjects"),
-    ("clEnqueueNDRangeKernel", "sys::Functions::clEnqueueNDRangeKernel"),
-    ("clEnqueueNativeKernel", "sys::Functions::clEnqueueNativeKernel"),
-    ("clEnqueueMarkerWithWaitList", "sys::Functions::clEnqueueMarkerWithWaitList"),
-    ("clEnqueueBarrierWithWaitList", "sys::Functions::clEnqueueBarrierWithWaitList"),
-    ("clEnqueueSVMFree", "sys::Functions::clEnqueueSVMFree"),
-    ("clEnqueueSVMMemcpy", "sys::Functions::clEnqueueSVMMemcpy"),
-    ("clEnqueueSVMMemFill", "sys::Functions::clEnqueueSVMMemFill"),
-    ("clEnqueueSVMMap", "sys::Functions::clEnqueueSVMMap"),
-    ("clEnqueueSVMUnmap", "sys::Functions::clEnqueueSVMUnmap"),
-    ("clEnqueueSVMMigrateMem", "sys::Functions::clEnqueueSVMMigrateMem"),
-    (
-        "clGetExtensionFunctionAddressForPlatform",
-        "sys::Functions::clGetExtensionFunctionAddressForPlatform",
-    ),
-    ("clSetCommandQueueProperty", "sys::Functions::clSetCommandQueueProperty"),
-    ("clCreateImage2D", "sys::Functions::clCreateImage2D"),
-    ("clCreateImage3D", "sys::Functions::clCreateImage3D"),
-    ("clEnqueueMarker", "sys::Functions::clEnqueueMarker"),
-    ("clEnqueueWaitForEvents", "sys::Functions::clEnqueueWaitForEvents"),
-    ("clEnqueueBarrier", "sys::Functions::clEnqueueBarrier"),
-    ("clUnloadCompiler", "sys::Functions::clUnloadCompiler"),
-    ("clGetExtensionFunctionAddress", "sys::Functions::clGetExtensionFunctionAddress"),
-    ("clCreateCommandQueue", "sys::Functions::clCreateCommandQueue"),
-    ("clCreateSampler", "sys::Functions::clCreateSampler"),
-    ("clEnqueueTask", "sys::Functions::clEnqueueTask"),
-    ("clGetLayerInfo", "Platform::layer_api_version"),
+    ("clFlush", "Queue::flush"),
+    ("clFinish", "Queue::finish"),
+    ("clEnqueueReadBuffer", "Commands::read"),
+    ("clEnqueueReadBufferRect", "Commands::read_rect"),
+    ("clEnqueueWriteBuffer", "Commands::write"),
+    ("clEnqueueWriteBufferRect", "Commands::write_rect"),
+    ("clEnqueueFillBuffer", "Commands::fill"),
+    ("clEnqueueCopyBuffer", "Commands::copy"),
+    ("clEnqueueCopyBufferRect", "Commands::copy_rect"),
+    ("clEnqueueReadImage", "Commands::read_image"),
+    ("clEnqueueWriteImage", "Commands::write_image"),
+    ("clEnqueueFillImage", "Commands::fill_image"),
+    ("clEnqueueCopyImage", "Commands::copy_image"),
+    ("clEnqueueCopyImageToBuffer", "Commands::copy_image_to_buffer"),
+    ("clEnqueueCopyBufferToImage", "Commands::copy_buffer_to_image"),
+    ("clEnqueueMapBuffer", "Commands::map"),
+    ("clEnqueueMapImage", "Commands::map_image"),
+    ("clEnqueueUnmapMemObject", "Mapped::unmap"),
+    ("clEnqueueMigrateMemObjects", "Commands::migrate"),
+    ("clEnqueueNDRangeKernel", "Commands::launch"),
+    ("clEnqueueNativeKernel", "Commands::launch_native"),
+    ("clEnqueueMarkerWithWaitList", "Commands::marker"),
+    ("clEnqueueBarrierWithWaitList", "Commands::barrier"),
+    ("clEnqueueSVMFree", "Svm::drop"),
+    ("clEnqueueSVMMemcpy", "Commands::write"),
+    ("clEnqueueSVMMemFill", "Commands::fill"),
+    ("clEnqueueSVMMap", "Commands::map"),
+    ("clEnqueueSVMUnmap", "Mapped::unmap"),
+    ("clEnqueueSVMMigrateMem", "Commands::migrate_svm"),
+    ("clGetExtensionFunctionAddressForPlatform", "Platform::function_address"),
+    ("clSetCommandQueueProperty", "Queue::set_profiling"),
+    ("clCreateImage2D", "Allocator::image"),
+    ("clCreateImage3D", "Allocator::image"),
+    ("clEnqueueMarker", "Commands::marker"),
+    ("clEnqueueWaitForEvents", "Commands::barrier"),
+    ("clEnqueueBarrier", "Commands::barrier"),
+    ("clUnloadCompiler", "Platform::unload_compiler"),
+    ("clGetExtensionFunctionAddress", "Platform::function_address"),
+    ("clCreateCommandQueue", "Context::queue_on"),
+    ("clCreateSampler", "Context::sampler"),
+    ("clEnqueueTask", "Commands::launch_task"),
+    ("clGetLayerInfo", "sys::Functions::clGetLayerInfo"),
     ("clInitLayer", "sys::Functions::clInitLayer"),
     ("clInitLayerWithProperties", "sys::Functions::clInitLayerWithProperties"),
     ("clDeinitLayer", "sys::Functions::clDeinitLayer"),
