@@ -10,7 +10,7 @@ use crate::model::{Line, Macro, Member, Registry, TypeKind};
 use std::collections::HashSet;
 
 /// The longest array that a type may hold.
-const MAX_ARRAY_LEN: i128 = 1 << 24;
+const MAX_ARRAY_LEN: i128 = (1 << 24) - 1;
 
 impl Registry {
     /// The last step of both readers.
@@ -41,13 +41,12 @@ impl Registry {
                 cause,
             )
         })?;
-        for width in [PointerWidth::Bits64, PointerWidth::Bits32] {
-            let checker = Checker {
-                registry: self,
-                evaluator: Evaluator::new(self, width),
-            };
-            each_item(&|item| checker.item(item))?;
-        }
+        let checker = Checker {
+            registry: self,
+            evaluator: Evaluator::new(self, PointerWidth::Bits64),
+            narrow: Evaluator::new(self, PointerWidth::Bits32),
+        };
+        each_item(&|item| checker.item(item))?;
         self.validate_owners()
     }
 
@@ -116,6 +115,8 @@ fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Result<HashSet<&'a s
 struct Checker<'a> {
     registry: &'a Registry,
     evaluator: Evaluator<'a>,
+    /// The same values where pointers have 32 bits.
+    narrow: Evaluator<'a>,
 }
 
 impl Checker<'_> {
@@ -126,7 +127,11 @@ impl Checker<'_> {
                 body,
                 ..
             }) => self.macro_body(body, &distinct(params.iter())?),
-            Item::Macro(_) | Item::Constant(_) => self.evaluator.value(item.name()).map(drop),
+            Item::Macro(_) | Item::Constant(_) => self
+                .evaluator
+                .value(item.name())
+                .and(self.narrow.value(item.name()))
+                .map(drop),
             Item::Command(command) => match command
                 .signature
                 .params
@@ -185,6 +190,9 @@ impl Checker<'_> {
             CType::Pointer { to, .. } => self.ty(to),
             CType::Array { len: None, .. } => Err(format!("the array `{ty}` has no length")),
             CType::Array { of, len: Some(len) } => match self.evaluator.eval(len)?.as_int() {
+                wide if wide != self.narrow.eval(len)?.as_int() => Err(format!(
+                    "the length of `{ty}` depends on the size of a pointer"
+                )),
                 Some(1..=MAX_ARRAY_LEN) => self.sized(of),
                 _ => Err(format!(
                     "the length of `{ty}` is not from 1 to {MAX_ARRAY_LEN}"

@@ -125,6 +125,11 @@ fn bad_numbers() {
     edit_refused(r#"number="2.0""#, r#"number="two""#, "not a version");
     edit_refused("0.9.1", "0.9", "not a revision");
     refused(
+        &edited(r#""16""#, r#""SIZE_MAX % 7""#),
+        r#"name="cl_stitch""#,
+        "depends on the size of a pointer",
+    );
+    refused(
         &edited(r#""16""#, r#""0""#),
         r#"name="cl_stitch""#,
         "is not from 1 to",
