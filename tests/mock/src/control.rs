@@ -1,14 +1,14 @@
 //! The test's side of the driver.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::path::PathBuf;
 use std::{env, mem, ptr, thread};
 
-use clbind::sys::{cl_int, cl_uint};
+use clbind::sys::{cl_context, cl_int, cl_uint};
 use libloading::{Library, library_filename};
 
 use crate::state::{Hook, State};
-use crate::{Call, Config, Launch};
+use crate::{Call, Config, Launch, commands};
 
 type WithState = fn(&mut dyn FnMut(&mut State));
 
@@ -107,6 +107,11 @@ impl Mock {
     /// Has kernels of this name run `body`, once a launch. Otherwise a kernel does nothing.
     pub fn kernel(self, name: &str, body: impl FnMut(&Launch) + Send + 'static) {
         self.with(|state| state.kernel_bodies.insert(name.into(), Box::new(body)));
+    }
+
+    /// Reports an error to the callback that a context was created with, if any.
+    pub fn diagnose(self, context: cl_context, text: &'static CStr) {
+        self.with(|state| commands::diagnose(state, context as usize, text));
     }
 
     /// Runs the commands that have been flushed, as a device left to itself would.

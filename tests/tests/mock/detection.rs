@@ -12,6 +12,8 @@ pub const TESTS: &[MockTest] = tests![
     a_second_release_and_a_later_use_are_noticed,
     a_wait_without_a_flush_is_noticed,
     svm_freed_under_a_command_is_noticed,
+    a_release_under_an_unset_user_event_is_noticed,
+    a_release_in_a_callback_is_noticed,
     an_extension_function_of_another_platform_is_noticed,
 ];
 
@@ -124,6 +126,33 @@ fn an_extension_function_of_another_platform_is_noticed(mock: Mock) -> TestResul
             .functions
             .clSetPerfHintQCOM(context, 5)?;
         assert_one_fault(mock, "wrong platform");
+        Ok(())
+    })
+}
+
+fn a_release_under_an_unset_user_event_is_noticed(mock: Mock) -> TestResult {
+    // SAFETY: the handles are live.
+    with_queue(|cl, context, queue| unsafe {
+        let start = cl.clCreateUserEvent(context)?;
+        cl.clEnqueueWaitForEvents(queue, 1, &start)?;
+        cl.clReleaseMemObject(cl.clCreateBuffer(context, 0, 4, null_mut())?)?;
+        assert_one_fault(mock, "under an unset user event");
+        cl.clSetUserEventStatus(start, sys::CL_COMPLETE)?;
+        Ok(cl.clReleaseEvent(start)?)
+    })
+}
+
+fn a_release_in_a_callback_is_noticed(mock: Mock) -> TestResult {
+    unsafe extern "system" fn release(event: sys::cl_event, _: i32, _: *mut std::ffi::c_void) {
+        // SAFETY: the callback owns the event's reference.
+        unsafe { sys::library().unwrap().clReleaseEvent(event).unwrap() };
+    }
+    // SAFETY: the handles are live.
+    with_queue(|cl, _, queue| unsafe {
+        let mut event = null_mut();
+        cl.clEnqueueMarker(queue, &mut event)?;
+        cl.clSetEventCallback(event, sys::CL_COMPLETE, Some(release), null_mut())?;
+        assert_one_fault(mock, "in a callback");
         Ok(())
     })
 }

@@ -19,6 +19,8 @@ pub const TESTS: &[MockTest] = tests![
     a_closure_runs_once_and_is_freed_whatever_the_outcome,
     a_closure_on_a_finished_event_may_block_and_release,
     a_closure_that_panics_stops_no_other,
+    a_contexts_diagnostics_reach_its_listener,
+    destruction_callbacks_run_children_first,
     dropping_an_unset_user_event_fails_what_waits_for_it,
     releases_wait_for_an_unset_user_event,
     a_panic_while_events_are_listed_releases_each_once,
@@ -184,5 +186,34 @@ fn a_context_in_a_static_lets_the_process_end(mock: Mock) -> TestResult {
     let marker = KEPT.get_or_init(|| opened).1.marker()?;
     marker.on_complete(|_| {})?;
     assert!(!marker.is_complete()?);
+    Ok(())
+}
+
+fn a_contexts_diagnostics_reach_its_listener(mock: Mock) -> TestResult {
+    let (sender, heard) = mpsc::channel();
+    let builder = Context::builder().on_error(move |text| drop(sender.send(text.to_owned())));
+    let context = builder.build(&[clbind::Device::preferred()?])?;
+    mock.diagnose(context.as_raw(), c"out of memory");
+    drop(context);
+    assert_eq!(heard.iter().collect::<Vec<_>>(), ["out of memory"]);
+    Ok(())
+}
+
+fn destruction_callbacks_run_children_first(_: Mock) -> TestResult {
+    let (sender, destroyed) = mpsc::channel();
+    let report = |name| {
+        let sender = sender.clone();
+        move || sender.send(name).unwrap()
+    };
+    let (context, _) = open()?;
+    let (buffer, program) = (context.buffer_from(&[0u8])?, context.program("")?);
+    context.on_destroy(report("context"))?;
+    buffer.on_destroy(report("buffer"))?;
+    program.on_release(report("program"))?;
+    drop((context, buffer, program, sender));
+    assert_eq!(
+        destroyed.iter().collect::<Vec<_>>(),
+        ["buffer", "program", "context"]
+    );
     Ok(())
 }

@@ -4,10 +4,10 @@ use clbind::{
     Context, ContextProperties, Device, ErrorCode, ErrorKind, Local, MemFlags, MemProperties,
     Nullable,
 };
-use clbind_mock::{ArgumentInfo, KernelArgument};
+use clbind_mock::{ArgumentInfo, KernelArgument, Timing};
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
-use crate::support::{open, refused};
+use crate::support::{commands, open, open_as, refused};
 
 pub const TESTS: &[MockTest] = tests![
     a_failed_build_compilation_or_link_has_each_devices_whole_log,
@@ -15,6 +15,8 @@ pub const TESTS: &[MockTest] = tests![
     a_rejected_binary_names_its_device,
     a_binary_that_is_cut_short_is_rejected,
     built_in_kernels_launch,
+    il_is_built_with_its_specialisation_constants,
+    a_native_kernel_runs_late_on_its_buffers,
     empty_lists_reach_the_driver_as_null,
     arguments_arrive_in_their_places,
     a_wrong_argument_is_refused_before_the_driver_sees_it,
@@ -316,12 +318,35 @@ fn objects_of_another_context_are_refused_before_the_driver_sees_them(mock: Mock
         ] {
             refused(result, ErrorKind::ContextMismatch, &["another context"]);
         }
-        assert_eq!(crate::support::commands(mock), [""; 0]);
+        assert_eq!(commands(mock), [""; 0]);
     }
     refused(
         Context::new(&devices),
         ErrorKind::ContextMismatch,
         &["another platform"],
     );
+    Ok(())
+}
+
+fn il_is_built_with_its_specialisation_constants(mock: Mock) -> TestResult {
+    let il = b"\x03\x02\x23\x07kernel void from_il() {}";
+    // SAFETY: the mock validates IL.
+    let program = unsafe { open()?.0.program_from_il(il)? };
+    program.specialize(7, 1u16)?;
+    let call = mock.last("clSetProgramSpecializationConstant");
+    assert_eq!((call.get("spec_id"), call.get("spec_size")), (7, 2));
+    program.build(&[], "")?;
+    assert_eq!(program.kernel("from_il")?.num_args()?, 0);
+    assert_eq!(program.il()?, il);
+    Ok(())
+}
+
+fn a_native_kernel_runs_late_on_its_buffers(mock: Mock) -> TestResult {
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
+    let (from, to) = (context.buffer_from(&[4u32])?, context.buffer_from(&[0u32])?);
+    // SAFETY: each buffer has one element.
+    unsafe { queue.launch_native(&[&from, &to], |data| *data[1] = *data[0] + 1)? };
+    assert_eq!(mock.pending(), ["clEnqueueNativeKernel"]);
+    assert_eq!(context.queue()?.read_vec(&to)?, [5]);
     Ok(())
 }

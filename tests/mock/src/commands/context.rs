@@ -1,8 +1,10 @@
 //! Contexts, queues and samplers.
 
+use std::ffi::{CStr, c_char};
+
 use clbind::sys::*;
 
-use super::device;
+use super::{device, function};
 use crate::Call;
 use crate::objects::{Body, handles_of};
 use crate::reply::{Reply, list, value};
@@ -25,6 +27,18 @@ pub(super) fn create(state: &mut State, call: &Call) -> Outcome {
     require(together, CL_INVALID_DEVICE)?;
     let body = Body::Context(devices.clone());
     Ok(state.create(Some(call), "cl_context", devices, body))
+}
+
+pub(crate) fn diagnose(state: &mut State, context: usize, text: &'static CStr) {
+    type Notify = extern "system" fn(*const c_char, usize, usize, usize);
+    let origin = state.origin(context);
+    let user_data = origin.get("user_data");
+    // SAFETY: that is the parameter's type.
+    if let Some(notify) = unsafe { function::<Notify>(origin, "pfn_notify") } {
+        state
+            .callbacks
+            .push(Box::new(move || notify(text.as_ptr(), 0, 0, user_data)));
+    }
 }
 
 pub(super) fn info(state: &mut State, _: &Call, handle: usize, query: u32) -> Outcome<Reply> {

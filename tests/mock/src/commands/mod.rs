@@ -17,6 +17,7 @@ use std::mem;
 
 use clbind::sys::*;
 
+pub(crate) use self::context::diagnose;
 pub(crate) use self::device::Device;
 pub(crate) use self::kernel::Kernel;
 pub use self::kernel::{KernelArgument, Launch};
