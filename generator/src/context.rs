@@ -75,9 +75,11 @@ const IN_ROOT: &[&str] = &[
     "WorkSize",
 ];
 
-/// The names of the locals in generated functions.
+/// The locals of generated functions, and the functions that they call by a bare name.
 const LOCALS: &[&str] = &[
     "call",
+    "check",
+    "size_of_val",
     "code",
     "dimensions",
     "driver",

@@ -6,7 +6,7 @@ use super::{records, values};
 use crate::context::{Context, doc};
 use crate::layout::safety;
 use crate::naming::ident;
-use clbind_registry::api::{Content, Gate, Receiver, Reply, Shape};
+use clbind_registry::api::{Content, Gate, Receiver, Reply, Shape, Ty};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::BTreeMap;
@@ -57,7 +57,10 @@ fn listing(
         .map(|(query, (getter, _))| {
             let (cfg, name, getter) =
                 (cx.cfg(&query.gate, &inside), &query.constant, ident(getter));
-            quote!(#cfg entry(#name, self.#getter(#(#arguments),*)))
+            // A callback or a foreign array has no form of its own to be shown in.
+let opaque = matches!(&query.reply, Reply::One(Shape::Raw(ty)) if !matches!(cx.api.underlying(ty), Ty::Pointer { .. }));
+let as_text = opaque.then(|| quote!(.map(|it| format!("{it:?}"))));
+quote!(#cfg entry(#name, self.#getter(#(#arguments),*) #as_text))
         });
     let mut body = quote!(Vec::from([#(#entries),*]));
     let contract = any_raw(&first.info.arguments).then(|| {
