@@ -12,9 +12,9 @@ use std::collections::{BTreeMap, HashMap};
 
 /// What generated files import or take from the prelude.
 const IMPORTED: &[&str] = &[
-    "CStr", "Default", "Error", "Option", "Query", "Result", "String", "Vec", "Version", "bool",
-    "c_char", "c_void", "core", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "marshal", "str",
-    "sys", "u8", "u16", "u32", "u64", "usize",
+    "CStr", "Default", "Error", "Option", "Query", "Result", "String", "Table", "Vec", "Version",
+    "bool", "c_char", "c_void", "core", "f32", "f64", "i8", "i16", "i32", "i64", "isize",
+    "marshal", "str", "sys", "u8", "u16", "u32", "u64", "usize",
 ];
 
 /// The hand-written items of `sys`.
@@ -26,6 +26,7 @@ const IN_SYS: &[&str] = &[
     "library",
     "link",
     "linked_symbol",
+    "load",
     "load_library",
     "load_with",
     "platforms",
@@ -284,13 +285,15 @@ impl<'a> Context<'a> {
     /// The documentation of an item that stands for a constant: `summary`, its provenance and its alias.
     pub fn constant_doc(&self, summary: &str, name: &str) -> TokenStream {
         let constant = &self.api.constants[name];
-        aliased(
-            &format!(
-                "{summary} {}",
-                self.provenance(name, constant.owner, constant.deprecated)
-            ),
-            name,
-        )
+        let text = format!(
+            "{summary} {}",
+            self.provenance(name, constant.owner, constant.deprecated)
+        );
+        if name.starts_with("CL_") {
+            aliased(&text, name)
+        } else {
+            doc(&text)
+        }
     }
 
     /// The first owner of a type.
@@ -362,7 +365,10 @@ pub(crate) fn doc(text: &str) -> TokenStream {
 /// Documentation that a search for `alias` also finds.
 pub(crate) fn aliased(text: &str, alias: &str) -> TokenStream {
     let text = doc(text);
-    quote!(#text #[doc(alias = #alias)])
+    // A name with no prefix to lose may be the item's own, which rustc refuses as an alias.
+    let alias = (alias.starts_with("cl") || alias.starts_with("CL_"))
+        .then(|| quote!(#[doc(alias = #alias)]));
+    quote!(#text #alias)
 }
 
 /// An overlay's sentence, made harmless for Markdown and for a comment.

@@ -5,7 +5,6 @@ use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
 /// A typed `VAImageFormat`. From [`cl_intel_sharing_format_query_va_api`](https://registry.khronos.org/OpenCL/).
-#[doc(alias = "VAImageFormat")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VaImageFormat {
     /// `fourcc` in C.
