@@ -1,14 +1,26 @@
 //! The one way by which commands reach a queue.
 
+#[cfg(feature = "cl_khr_command_buffer")]
+mod buffer;
 mod marker;
 mod options;
 mod order;
+#[cfg(feature = "cl_khr_command_buffer")]
+mod recording;
 mod scope;
 
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+pub(crate) use marker::marker;
 pub use options::{After, Borrows, Options, WithEvent};
 pub(crate) use options::{Detached, required};
+#[cfg(any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing"))]
+pub(crate) use order::custody::Holder;
 pub(crate) use order::{MapChange, Request, Touch, Tracker, wait_list};
+#[cfg(feature = "cl_khr_command_buffer")]
+pub(crate) use recording::record;
 pub use scope::{Scope, Scoped, scope};
+#[cfg(feature = "cl_khr_command_buffer")]
+pub use {buffer::CommandBuffer, recording::Recording};
 
 use crate::{Event, Queue, Result, gate, sys};
 use std::ptr::{null, null_mut};

@@ -1,5 +1,10 @@
 //! Finding, choosing and partitioning devices.
 
+#[cfg(feature = "cl_khr_pci_bus_info")]
+pub(crate) mod pci;
+#[cfg(feature = "cl_khr_device_uuid")]
+pub(crate) mod uuid;
+
 use crate::error::refuse;
 use crate::{Device, DeviceType, Error, ErrorKind, Platform, Result};
 

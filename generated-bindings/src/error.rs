@@ -44,6 +44,8 @@ pub enum ErrorKind {
     KernelArgument,
     /// The memory is mapped on the host, so the command may not touch it.
     Mapped,
+    /// The memory is shared with a graphics API, and must be acquired first.
+    NotAcquired,
     /// The driver's reply does not have the form that the specification gives it.
     BadReply,
     /// The operating system refused a file, a thread or memory.

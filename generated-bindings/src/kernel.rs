@@ -6,6 +6,8 @@ mod list;
 mod native;
 mod parameter;
 mod range;
+#[cfg(feature = "cl_khr_command_buffer")]
+mod record;
 
 #[cfg(feature = "cl20")]
 pub(crate) use argument::{ArgType, Class};

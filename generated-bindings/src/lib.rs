@@ -55,6 +55,11 @@ mod property;
 mod queue;
 #[cfg(feature = "cl11")]
 mod sampler;
+#[cfg(all(
+    feature = "cl11",
+    any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing")
+))]
+mod sharing;
 #[cfg(feature = "cl11")]
 mod state;
 #[cfg(feature = "cl11")]
@@ -83,3 +88,19 @@ pub use cache::{CacheOutcome, ProgramCache};
 pub use image::Color;
 #[cfg(feature = "cl20")]
 pub use memory::{Pipe, Svm};
+
+#[cfg(feature = "cl_khr_command_buffer")]
+pub use command::{CommandBuffer, Recording};
+#[cfg(all(feature = "cl11", feature = "cl_khr_pci_bus_info"))]
+pub use device::pci::PciAddress;
+#[cfg(all(feature = "cl11", feature = "cl_khr_device_uuid"))]
+pub use device::uuid::Uuid;
+#[cfg(all(feature = "cl11", feature = "cl_intel_unified_shared_memory"))]
+pub use memory::{Usm, UsmKind};
+#[cfg(all(
+    feature = "cl11",
+    any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing")
+))]
+pub use sharing::Acquired;
+#[cfg(all(feature = "cl11", feature = "cl_khr_gl_sharing"))]
+pub use sharing::GlContext;

@@ -8,14 +8,18 @@ mod map;
 mod pending;
 #[cfg(feature = "cl20")]
 mod pipe;
+#[cfg(feature = "cl_khr_command_buffer")]
+mod record;
 mod rect;
 #[cfg(feature = "cl20")]
 mod svm;
 mod transfer;
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+mod usm;
 
 pub use allocator::Allocator;
 pub use buffer::Buffer;
-#[cfg(feature = "cl20")]
+#[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
 pub(crate) use linear::Sealed as LinearMemory;
 pub use linear::Storage;
 pub(crate) use linear::{Linear, Place};
@@ -28,6 +32,8 @@ pub use rect::Rect;
 pub(crate) use rect::extent;
 #[cfg(feature = "cl20")]
 pub use svm::Svm;
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+pub use usm::{Usm, UsmKind};
 
 use crate::command::Tracker;
 use crate::handle::{Kind, Parent, State};
@@ -73,14 +79,19 @@ impl MemObject {
         parent: Option<Parent>,
     ) -> Self {
         // SAFETY: the caller's promise.
-        unsafe {
+        let object = unsafe {
             Self::own(
                 tracker.context().driver(),
                 raw.cast(),
                 parent,
                 MemObjectState(Some(tracker.clone())),
             )
+        };
+        #[cfg(feature = "cl_khr_command_buffer")]
+        if let Some(owner) = object.0.as_parent() {
+            tracker.set_owner(&owner);
         }
+        object
     }
 
     /// Adds a reference to foreign memory, and gives it a record of its own.
@@ -102,7 +113,11 @@ impl MemObject {
         }
     }
 
-    #[cfg(feature = "cl12")]
+    #[cfg(any(
+        feature = "cl12",
+        feature = "cl_khr_d3d11_sharing",
+        feature = "cl_khr_gl_sharing"
+    ))]
     #[inline]
     pub(crate) fn tracker(&self) -> Result<&Tracker> {
         match &self.0.state().0 {

@@ -27,7 +27,7 @@ impl<O: Options> Commands<O> {
 /// # Safety
 /// The slots must be valid.
 #[inline]
-pub(super) unsafe fn marker(slots: Slots) -> Result<()> {
+pub(crate) unsafe fn marker(slots: Slots) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe {
         #[cfg(feature = "cl12")]

@@ -4,6 +4,14 @@
 //! has the allocation to itself gets a grant, and then checks only that. Anyone else revokes the
 //! grant, waits out the calls that are under way with it, and waits on a marker behind them.
 
+#[cfg(any(
+    feature = "cl_intel_unified_shared_memory",
+    feature = "cl_khr_command_buffer",
+    feature = "cl_khr_d3d11_sharing",
+    feature = "cl_khr_gl_sharing"
+))]
+pub(super) mod custody;
+
 use super::{Slots, marker};
 use crate::convert::{count, pointer_or_null};
 use crate::error::refuse;
@@ -38,6 +46,13 @@ struct History {
     left_by_pruning: usize,
     /// The bytes that the host has mapped, and whether for writing.
     maps: Vec<(Range<usize>, bool)>,
+    #[cfg(any(
+        feature = "cl_intel_unified_shared_memory",
+        feature = "cl_khr_command_buffer",
+        feature = "cl_khr_d3d11_sharing",
+        feature = "cl_khr_gl_sharing"
+    ))]
+    custody: custody::Custody,
 }
 
 struct Use {
@@ -378,6 +393,13 @@ impl Request<'_> {
                 *write |= touch.write;
                 if self.map != MapChange::Remove {
                     history.check_unmapped(touch)?;
+                    #[cfg(any(
+                        feature = "cl_intel_unified_shared_memory",
+                        feature = "cl_khr_command_buffer",
+                        feature = "cl_khr_d3d11_sharing",
+                        feature = "cl_khr_gl_sharing"
+                    ))]
+                    history.custody.admit(queue)?;
                 }
             }
         }

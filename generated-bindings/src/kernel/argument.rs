@@ -2,7 +2,7 @@
 
 use crate::command::Touch;
 use crate::image::Kind;
-#[cfg(feature = "cl20")]
+#[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
 use crate::memory::LinearMemory as _;
 use crate::memory::{Linear, Place};
 use crate::{Buffer, Context, Image, Sampler};
@@ -45,6 +45,8 @@ pub(super) enum Value<'a> {
     Local(usize),
     #[cfg(feature = "cl20")]
     Svm(*mut c_void),
+    #[cfg(feature = "cl_intel_unified_shared_memory")]
+    Usm(*mut c_void),
 }
 
 /// An argument's Rust type. A parameter remembers the address of the last one that it accepted.
@@ -135,6 +137,10 @@ arguments! {
     impl<T> for &crate::Svm<T>: |svm| global::<T>(svm.linear(), false);
     #[cfg(feature = "cl20")]
     impl<T> for &mut crate::Svm<T>: |svm| global::<T>(svm.linear(), true);
+    #[cfg(feature = "cl_intel_unified_shared_memory")]
+    impl<T> for &crate::Usm<T>: |usm| global::<T>(usm.linear(), false);
+    #[cfg(feature = "cl_intel_unified_shared_memory")]
+    impl<T> for &mut crate::Usm<T>: |usm| global::<T>(usm.linear(), true);
     #[cfg(feature = "cl20")]
     impl for &crate::Pipe: |pipe| Arg { of: pipe.packet, value: Value::Memory(pipe.as_raw().cast()), touch: Some(pipe.tracker.write()) };
     #[cfg(feature = "cl20")]
@@ -158,6 +164,8 @@ fn global<T: Pod>(memory: &Linear, write: bool) -> Arg<'_> {
         Place::Object => Value::Memory(memory.raw),
         #[cfg(feature = "cl20")]
         Place::Svm => Value::Svm(memory.raw),
+        #[cfg(feature = "cl_intel_unified_shared_memory")]
+        Place::Usm(_) => Value::Usm(memory.raw),
     };
     Arg {
         of: const { &ArgType::of::<T>(Class::Global) },

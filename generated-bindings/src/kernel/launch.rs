@@ -132,7 +132,7 @@ impl Kernel {
     ///
     /// # Safety
     /// Where they cannot be checked, the arguments must fit the parameters.
-    #[cfg(feature = "cl31")]
+    #[cfg(any(feature = "cl31", feature = "cl_khr_command_buffer"))]
     #[inline]
     pub(crate) unsafe fn bind(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
         self.check(context, arguments)?;
@@ -202,7 +202,7 @@ impl Kernel {
 
     /// Memory counts as written unless both the borrow and the declaration rule that out.
     #[inline(always)]
-    fn touches<'a>(&self, arguments: &[Arg<'a>]) -> impl Iterator<Item = Touch<'a>> {
+    pub(super) fn touches<'a>(&self, arguments: &[Arg<'a>]) -> impl Iterator<Item = Touch<'a>> {
         arguments
             .iter()
             .zip(&self.parameters)
@@ -249,6 +249,8 @@ impl Kernel {
                         .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
                     #[cfg(feature = "cl20")]
                     Value::Svm(address) => cl.clSetKernelArgSVMPointer(raw, index, address),
+                    #[cfg(feature = "cl_intel_unified_shared_memory")]
+                    Value::Usm(address) => cl.clSetKernelArgMemPointerINTEL(raw, index, address),
                 }
             };
             set.map_err(|error| self.blame(error, index, argument.of))?;

@@ -3,12 +3,12 @@
 use super::linear::Sealed;
 use super::{Linear, Place, Storage};
 use crate::convert::bounded;
-use crate::{Commands, Options, Result};
+use crate::{Commands, Options, Queue, Result};
 use std::ops::{Range, RangeBounds};
 
 /// NVIDIA's driver hangs on fills of 2 GiB and more. A multiple of every pattern size.
 #[cfg(feature = "cl12")]
-const LARGEST_FILL: usize = 1 << 30;
+pub(super) const LARGEST_FILL: usize = 1 << 30;
 
 /// About how many bytes of repeated elements are uploaded to start a fill by copies.
 const SEED_SIZE: usize = 64 << 10;
@@ -53,18 +53,11 @@ impl<O: Options> Commands<O> {
             }
             return self.fill_at_once(target, rest, pattern);
         }
-        let seed = pattern.repeat(SEED_SIZE.min(bytes.len()).div_ceil(pattern.len()));
-        match target.place {
-            Place::Object => self.fill_by_copies(
-                target,
-                bytes,
-                self.queue.owner().buffer_from(&seed)?.linear(),
-            ),
-            #[cfg(feature = "cl20")]
-            Place::Svm => {
-                self.fill_by_copies(target, bytes, self.queue.owner().svm_from(&seed)?.linear())
-            }
-        }
+        let seed = seed(&self.queue, target, &bytes, pattern)?;
+        let (source, from, to) = spread(seed.linear(), target, bytes, &mut |source, from, to| {
+            self.part().copy_bytes(source, from, target, to)
+        })?;
+        self.copy_bytes(source, from, target, to)
     }
 
     #[cfg(feature = "cl12")]
@@ -80,33 +73,58 @@ impl<O: Options> Commands<O> {
             target.fill(slots, &bytes, pattern)
         })
     }
+}
 
-    /// Copies `seed` in, and then doubles what is there until the range is full.
-    fn fill_by_copies(
-        &self,
-        target: &Linear,
-        bytes: Range<usize>,
-        seed: &Linear,
-    ) -> Result<O::Output> {
-        let (mut source, mut from, mut to) =
-            (seed, 0..seed.size(), bytes.start..bytes.start + seed.size());
-        while to.end < bytes.end {
-            self.part().copy_bytes(source, from, target, to.clone())?;
-            let next = (to.end - bytes.start).min(bytes.end - to.end);
-            (source, from, to) = (
-                target,
-                bytes.start..bytes.start + next,
-                to.end..to.end + next,
-            );
+/// Repeats of `pattern` for the start of `bytes`, in memory of `target`'s kind that `queue` reaches.
+#[inline]
+pub(super) fn seed(
+    queue: &Queue,
+    target: &Linear,
+    bytes: &Range<usize>,
+    pattern: &[u8],
+) -> Result<Box<dyn Sealed>> {
+    let seed = pattern.repeat(SEED_SIZE.min(bytes.len()).div_ceil(pattern.len()));
+    let context = queue.owner();
+    Ok(match target.place {
+        Place::Object => Box::new(context.buffer_from(&seed)?),
+        #[cfg(feature = "cl20")]
+        Place::Svm => Box::new(context.svm_from(&seed)?),
+        #[cfg(feature = "cl_intel_unified_shared_memory")]
+        Place::Usm(_) => {
+            Box::new(context.usm_from(super::UsmKind::Device(&queue.0.state().device), &seed)?)
         }
-        self.copy_bytes(source, from, target, to)
+    })
+}
+
+type Bytes = Range<usize>;
+
+/// Copies `seed` in, and then doubles what is there until the range is full. The last copy's source
+/// and ranges are returned instead, for the caller to make.
+#[inline]
+pub(super) fn spread<'a>(
+    seed: &'a Linear,
+    target: &'a Linear,
+    bytes: Bytes,
+    copy: &mut dyn FnMut(&Linear, Bytes, Bytes) -> Result<()>,
+) -> Result<(&'a Linear, Bytes, Bytes)> {
+    let (mut source, mut from, mut to) =
+        (seed, 0..seed.size(), bytes.start..bytes.start + seed.size());
+    while to.end < bytes.end {
+        copy(source, from, to.clone())?;
+        let next = (to.end - bytes.start).min(bytes.end - to.end);
+        (source, from, to) = (
+            target,
+            bytes.start..bytes.start + next,
+            to.end..to.end + next,
+        );
     }
+    Ok((source, from, to))
 }
 
 /// The pattern in a size that drivers take, a power of two up to 128, if it repeats at one.
 #[cfg(feature = "cl12")]
 #[inline]
-fn driver_pattern(pattern: &[u8]) -> Option<&[u8]> {
+pub(super) fn driver_pattern(pattern: &[u8]) -> Option<&[u8]> {
     let unit = &pattern[..1 << pattern.len().trailing_zeros().min(7)];
     pattern
         .chunks(unit.len())
@@ -118,12 +136,14 @@ impl Linear {
     /// Zeroes new memory and waits, so that its raw handle too is ready for any queue.
     #[inline]
     pub(crate) fn zero(&self) -> Result<()> {
+        self.zero_on(&self.tracker.context().service_queue()?)
+    }
+
+    #[inline]
+    pub(super) fn zero_on(&self, queue: &Queue) -> Result<()> {
         // Some drivers fill one pattern at a time, so the widest that fits is the quickest.
         let pattern = &[0; 128][..1 << self.size().trailing_zeros().min(7)];
-        self.tracker
-            .context()
-            .service_queue()?
-            .fill_bytes(self, 0..self.size(), pattern)?;
+        queue.fill_bytes(self, 0..self.size(), pattern)?;
         self.tracker.wait_idle()
     }
 }

@@ -1,8 +1,11 @@
 //! Buffers and shared virtual memory as plain bytes, so that each command is written once.
 
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+use super::usm::HostAccess;
 use crate::Result;
 use crate::command::{Slots, Tracker, enqueue};
 use crate::convert::within;
+use crate::error::refuse;
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ops::Range;
@@ -24,6 +27,9 @@ pub(crate) enum Place {
     /// `raw` is the address.
     #[cfg(feature = "cl20")]
     Svm,
+    /// `raw` is the address.
+    #[cfg(feature = "cl_intel_unified_shared_memory")]
+    Usm(HostAccess),
 }
 
 /// Owns nothing: it is valid while the object that it came from is.
@@ -56,9 +62,33 @@ impl Linear {
         Ok(elements.start * size_of::<T>()..elements.end * size_of::<T>())
     }
 
-    #[cfg(feature = "cl20")]
+    /// Refuses a copy from `from` of this memory to `to` of `target` if they share bytes.
     #[inline]
-    fn address(&self, offset: usize) -> *mut c_void {
+    pub(super) fn check_apart(
+        &self,
+        from: &Range<usize>,
+        target: &Self,
+        to: &Range<usize>,
+    ) -> Result<()> {
+        if self.tracker.overlaps(from, &target.tracker, to) {
+            return refuse!(InvalidInput, "the source and the target of a copy overlap");
+        }
+        Ok(())
+    }
+
+    /// Whether even a map for reading must keep commands away.
+    #[inline]
+    pub(super) fn maps_exclusively(&self) -> bool {
+        match self.place {
+            #[cfg(feature = "cl_intel_unified_shared_memory")]
+            Place::Usm(HostAccess::Exclusive) => true,
+            _ => false,
+        }
+    }
+
+    #[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
+    #[inline]
+    pub(super) fn address(&self, offset: usize) -> *mut c_void {
         self.raw.wrapping_byte_add(offset)
     }
 }
@@ -85,6 +115,13 @@ impl Linear {
                 )),
                 #[cfg(feature = "cl20")]
                 Place::Svm => enqueue!(slots.clEnqueueSVMMemcpy(
+                    slots.blocking,
+                    host,
+                    self.address(bytes.start),
+                    bytes.len()
+                )),
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
                     slots.blocking,
                     host,
                     self.address(bytes.start),
@@ -118,6 +155,13 @@ impl Linear {
                     host,
                     bytes.len()
                 )),
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
+                    slots.blocking,
+                    self.address(bytes.start),
+                    host,
+                    bytes.len()
+                )),
             }
         }
     }
@@ -143,6 +187,8 @@ impl Linear {
                 )),
                 #[cfg(feature = "cl20")]
                 Place::Svm => self.write(slots, bytes, source.address(from)),
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => self.write(slots, bytes, source.address(from)),
             }
         }
     }
@@ -168,6 +214,13 @@ impl Linear {
                 )),
                 #[cfg(feature = "cl20")]
                 Place::Svm => enqueue!(slots.clEnqueueSVMMemFill(
+                    self.address(bytes.start),
+                    value,
+                    size,
+                    bytes.len()
+                )),
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => enqueue!(slots.clEnqueueMemFillINTEL(
                     self.address(bytes.start),
                     value,
                     size,
@@ -200,6 +253,14 @@ impl Linear {
                     enqueue!(slots.clEnqueueSVMMap(slots.blocking, flags, address, bytes.len()))
                         .map(|()| address)
                 }
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(HostAccess::Never) => refuse!(
+                    InvalidInput,
+                    "the host cannot map device memory; read or write it instead"
+                ),
+                // The host reaches it as it is, so a map only has to be ordered.
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => crate::command::marker(slots).map(|()| self.address(bytes.start)),
             }
         }
     }
@@ -213,6 +274,8 @@ impl Linear {
                 Place::Object => enqueue!(slots.clEnqueueUnmapMemObject(self.raw.cast(), mapped)),
                 #[cfg(feature = "cl20")]
                 Place::Svm => enqueue!(slots.clEnqueueSVMUnmap(mapped)),
+                #[cfg(feature = "cl_intel_unified_shared_memory")]
+                Place::Usm(_) => crate::command::marker(slots),
             }
         }
     }

@@ -197,7 +197,7 @@ impl<O: Options<Output = ()>> Commands<O> {
             &self.queue,
             self.wait_list(),
             part,
-            flags != sys::CL_MAP_READ,
+            flags != sys::CL_MAP_READ || memory.maps_exclusively(),
             &mut |slots| unsafe { memory.map(slots, &bytes, flags) },
         )?;
         mapping.aligned(align_of::<T>(), 0)?;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// frees it after the last command that uses it.
 #[doc(alias = "clSVMFree", alias = "clEnqueueSVMFree")]
 pub struct Svm<T> {
-    block: Block,
+    block: Arc<Block>,
     element: PhantomData<fn() -> T>,
 }
 
@@ -51,12 +51,10 @@ impl Context {
 impl<T: Pod> Svm<T> {
     /// Leaves the memory uninitialised.
     fn allocate(context: &Context, len: usize, flags: MemFlags) -> Result<Self> {
-        let block = Block::new(
-            context,
-            allocation_size(len, size_of::<T>())?,
-            align_of::<T>(),
-            flags,
-        )?;
+        let size = allocation_size(len, size_of::<T>())?;
+        let block = Arc::new(Block::new(context, size, align_of::<T>(), flags)?);
+        #[cfg(feature = "cl_khr_command_buffer")]
+        block.linear.tracker.set_owner(&(block.clone() as _));
         Ok(Self {
             block,
             element: PhantomData,

@@ -2,7 +2,6 @@
 
 use super::{Linear, Storage};
 use crate::command::Host;
-use crate::error::refuse;
 use crate::{Borrows, Commands, Options, Result};
 use std::ffi::c_void;
 use std::ops::Range;
@@ -104,9 +103,7 @@ impl<O: Options> Commands<O> {
         if to.is_empty() {
             return self.nothing();
         }
-        if source.tracker.overlaps(&from, &target.tracker, &to) {
-            return refuse!(InvalidInput, "the source and the target of a copy overlap");
-        }
+        source.check_apart(&from, target, &to)?;
         let touches = [source.tracker.read(), target.tracker.write()];
         // SAFETY: the ranges are checked, and `submit` checks the context.
         self.submit(&touches, Host::Untouched, |slots| unsafe {

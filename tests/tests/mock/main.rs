@@ -1,6 +1,7 @@
 //! Tests on the mock driver. `cargo xtask test` also runs them under valgrind.
 
 mod cache;
+mod command_buffers;
 mod detection;
 mod extensions;
 #[rustfmt::skip]
@@ -8,11 +9,14 @@ mod generated;
 mod devices;
 mod events;
 mod failures;
+mod identity;
 mod memory;
 mod ordering;
 mod programs;
 mod replies;
+mod sharing;
 mod support;
+mod usm;
 mod versions;
 mod wrappers;
 
@@ -30,5 +34,9 @@ fn main() -> std::process::ExitCode {
         programs::TESTS,
         replies::TESTS,
         versions::TESTS,
+        command_buffers::TESTS,
+        identity::TESTS,
+        sharing::TESTS,
+        usm::TESTS,
     ])
 }

@@ -131,6 +131,7 @@ pub(super) fn info(state: &mut State, _: &Call, handle: usize, query: u32) -> Ou
         CL_DEVICE_SVM_CAPABILITIES => {
             value(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
         }
+        CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR => value(0u64),
         CL_DEVICE_UUID => {
             let place = object.platform * 16 + state.device(handle)?.index;
             value([place as u8; 16])

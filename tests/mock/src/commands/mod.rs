@@ -4,6 +4,7 @@ mod buffer;
 mod context;
 mod device;
 mod event;
+mod gl;
 mod image;
 mod kernel;
 mod map;
@@ -26,7 +27,7 @@ use crate::call::{Call, Command};
 use crate::objects::{Body, handles_of, is_handle_type};
 use crate::reply::info;
 use crate::schedule::Work;
-use crate::state::{Outcome, State};
+use crate::state::{Outcome, State, require};
 
 pub(crate) fn perform(state: &mut State, command: &Command, call: &Call) -> Outcome {
     let behaviour: fn(&mut State, &Call) -> Outcome = match call.command {
@@ -62,6 +63,8 @@ pub(crate) fn perform(state: &mut State, command: &Command, call: &Call) -> Outc
         }
         "clGetSupportedImageFormats" => image::formats,
         "clGetImageInfo" => return info(state, call, image::info),
+        "clGetGLObjectInfo" => gl::object_info,
+        "clGetGLTextureInfo" => return info(state, call, gl::texture_info),
         "clEnqueueMapBuffer" | "clEnqueueMapImage" => map::map,
         "clEnqueueUnmapMemObject" => map::unmap,
 
@@ -182,7 +185,21 @@ fn on_destruction(state: &mut State, call: &Call) -> Outcome {
     Ok(0)
 }
 
+/// Before revision 0.9.8 a pending buffer is refused, unless it was made for simultaneous use.
+fn refuses_replay(state: &State, call: &Call) -> bool {
+    let buffer = call.get("command_buffer");
+    let mut advertised = state.config.platforms[call.platform].extensions.iter();
+    let flags = state.origin(buffer).property(CL_COMMAND_BUFFER_FLAGS_KHR);
+    advertised.any(|&(name, revision)| name == "cl_khr_command_buffer" && revision < [0, 9, 8])
+        && flags.unwrap_or(0) as u64 & CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR == 0
+        && state
+            .pending
+            .iter()
+            .any(|next| next.work.holds.contains(&buffer))
+}
+
 fn replay(state: &mut State, call: &Call) -> Outcome {
+    require(!refuses_replay(state, call), CL_INVALID_OPERATION)?;
     let recorded = state.command_buffer(call.get("command_buffer"))?.clone();
     let touches = recorded.iter().flat_map(|work| work.touches.clone());
     let touches: Vec<_> = touches.collect();
