@@ -8,6 +8,7 @@ mod order;
 #[cfg(feature = "cl_khr_command_buffer")]
 mod recording;
 mod scope;
+mod stretch;
 
 #[cfg(feature = "cl_intel_unified_shared_memory")]
 pub(crate) use marker::marker;
@@ -19,6 +20,7 @@ pub(crate) use order::{MapChange, Request, Touch, Tracker, wait_list};
 #[cfg(feature = "cl_khr_command_buffer")]
 pub(crate) use recording::record;
 pub use scope::{Scope, Scoped, scope};
+pub(crate) use stretch::OpenStretch;
 #[cfg(feature = "cl_khr_command_buffer")]
 pub use {buffer::CommandBuffer, recording::Recording};
 

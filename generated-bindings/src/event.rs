@@ -27,6 +27,9 @@ enum Source {
 }
 
 impl State for EventState {
+    // The specification exempts events, and an unset one is kept by its `UserEvent`.
+    const GATED: bool = false;
+
     #[inline]
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the event is live, and each decoder is its query's.

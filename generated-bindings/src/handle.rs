@@ -53,6 +53,8 @@ impl Drop for Reference {
 pub(crate) trait State: Sized + Send + Sync + 'static {
     /// Whether all wrappers of one raw handle must find the same state.
     const UNIQUE: bool = false;
+    /// Whether a release must wait until no command waits on an unset user event.
+    const GATED: bool = true;
 
     /// Builds the state of an object that clbind did not create.
     ///
@@ -101,7 +103,7 @@ pub(crate) trait Kind: Sized {
             raw,
             platform,
             release: Self::release,
-            gated: true,
+            gated: Self::State::GATED,
             parent,
         };
         let object = Arc::new(Object { reference, state });
@@ -164,10 +166,16 @@ impl<S: State> Handle<S> {
         &self.0.state
     }
 
-    /// Tells this wrapper and its clones from all others that are alive. Always even.
+    /// Tells this wrapper and its clones from all others that are alive.
     #[inline]
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    /// Its own parent if it has one, so that objects made from each other form no chain.
+    #[inline]
+    pub(crate) fn as_root(&self) -> Option<Parent> {
+        self.0.reference.parent.clone().or(self.as_parent())
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cl20")]
 use crate::QueueProperties;
+use crate::command::OpenStretch;
 use crate::handle::{Handle, Kind, State};
 use crate::state::raw_query;
 use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, sys};
@@ -18,6 +19,7 @@ pub(crate) struct QueueState {
     pub(crate) in_order: bool,
     /// Read-locked around each command that skips the records. Write-locking it waits them out.
     pub(crate) direct: RwLock<()>,
+    pub(crate) stretch: OpenStretch,
 }
 
 impl QueueState {
@@ -29,6 +31,7 @@ impl QueueState {
             device,
             in_order,
             direct: RwLock::new(()),
+            stretch: OpenStretch::new(),
         }
     }
 }

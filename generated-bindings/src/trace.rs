@@ -3,6 +3,7 @@
 use crate::ErrorCode;
 use std::ffi::{CStr, c_char};
 use std::fmt::{self, Debug, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 const TARGET: &str = "clbind";
@@ -14,7 +15,7 @@ impl Call {
     /// The arguments are read first, since the call may free what they point to.
     pub(crate) fn start(command: &str, arguments: &[(&str, &dyn Debug)]) -> Self {
         Self(
-            log::log_enabled!(target: TARGET, log::Level::Trace).then(|| {
+            contained(|| log::log_enabled!(target: TARGET, log::Level::Trace)).then(|| {
                 let arguments: Vec<_> = arguments
                     .iter()
                     .map(|(name, value)| format!("{name}: {value:?}"))
@@ -39,8 +40,16 @@ impl Call {
             (None, Some(code)) => write!(text, " -> {code:?}"),
             (None, None) => Ok(()),
         };
-        log::trace!(target: TARGET, "{text} in {duration:.1?}");
+        contained(|| log::trace!(target: TARGET, "{text} in {duration:.1?}"));
     }
+}
+
+/// Calls the logger. If its panic went on, it would free host memory that a command still uses.
+fn contained<T: Default>(log: impl FnOnce() -> T) -> T {
+    // The panic hook has reported it; dropping the payload could panic again.
+    catch_unwind(AssertUnwindSafe(log))
+        .map_err(std::mem::forget)
+        .unwrap_or_default()
 }
 
 /// An argument that the command's contract makes null or a C string.

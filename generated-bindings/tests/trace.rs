@@ -13,7 +13,9 @@ impl log::Log for Lines {
     }
 
     fn log(&self, record: &log::Record) {
-        self.0.lock().unwrap().push(record.args().to_string());
+        let line = record.args().to_string();
+        assert!(!line.contains("unloggable"));
+        self.0.lock().unwrap().push(line);
     }
 
     fn flush(&self) {}
@@ -58,6 +60,9 @@ fn each_call_is_logged_with_its_arguments_result_and_duration() {
         let flags = sys::CL_MEM_READ_ONLY | sys::CL_MEM_ALLOC_HOST_PTR;
         cl.clCreateBuffer(without_provenance_mut(0xc0), flags, 64, null_mut())
             .unwrap();
+        // A logger's panic does not unwind through the call.
+        cl.clCreateKernel(null_mut(), c"unloggable".as_ptr())
+            .unwrap_err();
         cl.clCreateKernel(null_mut(), c"saxpy".as_ptr())
             .unwrap_err();
     }

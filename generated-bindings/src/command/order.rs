@@ -12,6 +12,7 @@
 ))]
 pub(super) mod custody;
 
+use super::stretch::{self, Stretch};
 use super::{Slots, marker};
 use crate::convert::{count, pointer_or_null};
 use crate::error::refuse;
@@ -30,10 +31,12 @@ pub(crate) struct Tracker {
     record: Arc<Record>,
     /// In bytes of the root.
     pub(crate) span: Range<usize>,
+    /// The whole object's bytes, where `span` is only a mapped part of them.
+    object: Range<usize>,
 }
 
 struct Record {
-    /// Zero, or the identity of the last use's queue, plus one if it may also write.
+    /// Zero, or the key of the last use's stretch, plus one if it may also write.
     grant: AtomicUsize,
     context: Context,
     history: Mutex<History>,
@@ -44,8 +47,7 @@ struct History {
     /// Oldest first.
     uses: Vec<Use>,
     left_by_pruning: usize,
-    /// The bytes that the host has mapped, and whether for writing.
-    maps: Vec<(Range<usize>, bool)>,
+    maps: Vec<Map>,
     #[cfg(any(
         feature = "cl_intel_unified_shared_memory",
         feature = "cl_khr_command_buffer",
@@ -55,10 +57,19 @@ struct History {
     custody: custody::Custody,
 }
 
+/// What the host has mapped, in bytes of the root.
+#[derive(PartialEq)]
+struct Map {
+    bytes: Range<usize>,
+    object: Range<usize>,
+    write: bool,
+}
+
 struct Use {
     queue: Queue,
-    /// `None` stands for everything that is on the queue so far.
+    /// `None` stands for the whole stretch.
     event: Option<Event>,
+    stretch: Option<Stretch>,
     write: bool,
     /// Whether its end implies that of what it waited for. A failed user event ends its waiters early.
     firm: bool,
@@ -83,15 +94,25 @@ impl Tracker {
         Self {
             record: Arc::new(record),
             span: 0..size,
+            object: 0..size,
         }
     }
 
-    /// The tracker of `bytes` of this object.
+    /// The tracker of a new object over `bytes` of this one.
     #[inline]
     pub(crate) fn part(&self, bytes: Range<usize>) -> Self {
         Self {
-            record: self.record.clone(),
+            object: self.in_root(&bytes),
+            ..self.mapped(bytes)
+        }
+    }
+
+    /// The tracker of a map of `bytes` of this object.
+    #[inline]
+    pub(crate) fn mapped(&self, bytes: Range<usize>) -> Self {
+        Self {
             span: self.in_root(&bytes),
+            ..self.clone()
         }
     }
 
@@ -160,7 +181,7 @@ impl Touch<'_> {
     #[inline]
     pub(crate) fn is_granted_to(&self, queue: &Queue) -> bool {
         self.tracker.record.grant.load(Ordering::Acquire) | usize::from(!self.write)
-            == queue.0.identity() | 1
+            == queue.0.state().stretch.key() | 1
     }
 }
 
@@ -173,6 +194,15 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 #[inline]
 fn wait_out_direct_calls(queue: &Queue) {
     drop(queue.0.state().direct.write());
+}
+
+/// An event behind all that is on an in-order queue.
+#[inline]
+fn mark(queue: &Queue) -> Result<Event> {
+    // SAFETY: `with_event` fills the slots.
+    with_event(queue, Slots::bare(queue, false), &mut |slots| unsafe {
+        marker::marker(slots)
+    })
 }
 
 impl Record {
@@ -193,14 +223,11 @@ impl Use {
     /// An event that ends no sooner than this use.
     #[inline]
     fn end(&mut self) -> Result<&Event> {
-        let event = match self.event.take() {
-            Some(event) => event,
-            None => with_event(
-                &self.queue,
-                Slots::bare(&self.queue, false),
-                // SAFETY: `with_event` fills the slots.
-                &mut |slots| unsafe { marker::marker(slots) },
-            )?,
+        let ended = self.stretch.as_ref().and_then(|stretch| stretch.get());
+        let event = match (self.event.take(), ended) {
+            (Some(event), _) => event,
+            (None, Some(end)) => end.clone(),
+            (None, None) => mark(&self.queue)?,
         };
         Ok(self.event.insert(event))
     }
@@ -213,10 +240,16 @@ impl Use {
 
 impl History {
     #[inline]
-    fn check_unmapped(&self, touch: &Touch<'_>) -> Result<()> {
-        for (bytes, for_writing) in &self.maps {
-            if (*for_writing || touch.write) && overlap(bytes, &touch.tracker.span) {
-                let purpose = if *for_writing { "writing" } else { "reading" };
+    fn check_unmapped(&self, touch: &Touch<'_>, change: MapChange) -> Result<()> {
+        for map in &self.maps {
+            // To any command but another map, an object counts as mapped as a whole.
+            let locked = match change {
+                MapChange::Add => &map.bytes,
+                _ => &map.object,
+            };
+            if (map.write || touch.write) && overlap(locked, &touch.tracker.span) {
+                let bytes = &map.bytes;
+                let purpose = if map.write { "writing" } else { "reading" };
                 return refuse!(
                     Mapped,
                     "bytes {bytes:?} of this memory are mapped for {purpose}; drop the guard first"
@@ -318,6 +351,12 @@ impl Request<'_> {
 
         let firm = !gate::is_closed();
         if !firm {
+            if !list.is_empty() {
+                queue.0.state().stretch.end(&|| {
+                    wait_out_direct_calls(queue);
+                    mark(queue)
+                })?;
+            }
             // A blocking call that found the gate open must not end up behind this command.
             wait_out_direct_calls(queue);
         }
@@ -345,17 +384,18 @@ impl Request<'_> {
             } else {
                 None
             };
-            let grantable = end.is_none();
+            let stretch = end.is_none().then(|| queue.0.state().stretch.join());
+            let key = stretch.as_ref().map(stretch::key);
             if history.add(Use {
                 queue: queue.clone(),
                 event: end,
+                stretch,
                 write: *write,
                 firm,
-            }) && grantable
+            }) && let Some(key) = key
             {
-                record
-                    .grant
-                    .store(queue.0.identity() | usize::from(*write), Ordering::Release);
+                let grant = key | usize::from(*write);
+                record.grant.store(grant, Ordering::Release);
             }
         }
         Ok(event)
@@ -392,7 +432,7 @@ impl Request<'_> {
             if let Some((_, history, write)) = records.last_mut() {
                 *write |= touch.write;
                 if self.map != MapChange::Remove {
-                    history.check_unmapped(touch)?;
+                    history.check_unmapped(touch, self.map)?;
                     #[cfg(any(
                         feature = "cl_intel_unified_shared_memory",
                         feature = "cl_khr_command_buffer",
@@ -408,7 +448,12 @@ impl Request<'_> {
 
     #[inline]
     fn note_map(&self, history: &mut History) {
-        let map = (self.touches[0].tracker.span.clone(), self.touches[0].write);
+        let Touch { tracker, write } = self.touches[0];
+        let map = Map {
+            bytes: tracker.span.clone(),
+            object: tracker.object.clone(),
+            write,
+        };
         match (
             self.map,
             history.maps.iter().position(|other| *other == map),

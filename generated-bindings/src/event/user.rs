@@ -7,7 +7,7 @@ use crate::{Context, ErrorCode, Event, Result, callback, gate, sys};
 
 /// An event that commands can wait on until the host ends it. Dropping it unset fails it.
 ///
-/// While a command waits on one, objects that are dropped are only released once it is set.
+/// While a command waits on one, dropped objects other than events are only released once it is set.
 #[derive(Debug)]
 pub struct UserEvent {
     event: Event,

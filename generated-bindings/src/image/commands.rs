@@ -65,6 +65,8 @@ impl<O: Options> Commands<O> {
     }
 
     /// Copies a region of `source` to `origin` in `target`, which has the same format.
+    ///
+    /// Within one image the regions must not overlap. Two images must not share their memory.
     #[doc(alias = "clEnqueueCopyImage")]
     pub fn copy_image(
         &self,
@@ -82,6 +84,13 @@ impl<O: Options> Commands<O> {
                 source.pixel,
                 target.pixel
             );
+        }
+        // Only within one object must the driver notice.
+        let whole = |image: &Image| 0..image.tracker.span.len();
+        if source.as_raw() != target.as_raw()
+            && (source.tracker).overlaps(&whole(source), &target.tracker, &whole(target))
+        {
+            return refuse!(InvalidInput, "the memory of the two images overlaps");
         }
         // SAFETY: the region fits both images, and `submit` checks the context.
         self.submit(

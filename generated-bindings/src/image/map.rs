@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 ///
 /// It unmaps when dropped. Until then, commands that would write the image are refused.
 pub struct MappedImage<'a, T> {
-    mapping: Mapping,
+    mapping: Mapping<'a>,
     first: *mut T,
     size: [usize; 3],
     row_len: usize,

@@ -13,9 +13,15 @@ impl<O: Options> Commands<O> {
     /// The arguments are checked against the kernel's declaration, where the driver tells it.
     ///
     /// # Safety
-    /// OpenCL C is unchecked. The kernel must stay within its buffers, images and local memory, be free
-    /// of data races, write only initialised values, and not write through a `const` parameter. Where
-    /// the driver has no argument info or checks are off, the arguments must fit the parameters.
+    /// OpenCL C is unchecked, so:
+    /// - The kernel must stay within its buffers, images and local memory, be free of data races, write
+    ///   only initialised values, and have no other undefined behaviour.
+    /// - It must not write through a `const` parameter or to `READ_ONLY` memory, nor read `WRITE_ONLY`
+    ///   memory. Memory that it writes must not come as two arguments, unless both are the same buffer.
+    /// - The arguments must fit the parameters where that is not checked: for structs and typedefs, and
+    ///   where the driver has no argument info or checks are off.
+    /// - Only arguments are ordered. Program-scope variables and memory that it reaches through stored
+    ///   pointers must be alive, unmapped and left alone by other commands until it has ended.
     #[doc(
         alias = "clEnqueueNDRangeKernel",
         alias = "clSetKernelArg",

@@ -120,7 +120,7 @@ fn carve(object: &MemObject, tracker: &Tracker, bytes: Range<usize>) -> Result<B
             (&raw const region).cast(),
         ) {
             Ok(raw) => Ok(Buffer::new(
-                MemObject::tracked(raw, &tracker, object.0.as_parent()),
+                MemObject::tracked(raw, &tracker, object.0.as_root()),
                 tracker,
             )),
             Err(mut error) => {

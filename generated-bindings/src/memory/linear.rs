@@ -93,6 +93,15 @@ impl Linear {
     }
 }
 
+/// # Safety
+/// The slots must be valid, and both ends valid for `size` bytes until the command has ended.
+#[cfg(feature = "cl20")]
+#[inline]
+unsafe fn svm_copy(slots: Slots, to: *mut c_void, from: *const c_void, size: usize) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { enqueue!(slots.clEnqueueSVMMemcpy(slots.blocking, to, from, size)) }
+}
+
 // For each of these: the slots must be valid and of this memory's context, the bytes within it and
 // not empty, and host memory valid for their length until the command has ended.
 impl Linear {
@@ -114,12 +123,10 @@ impl Linear {
                     host
                 )),
                 #[cfg(feature = "cl20")]
-                Place::Svm => enqueue!(slots.clEnqueueSVMMemcpy(
-                    slots.blocking,
-                    host,
-                    self.address(bytes.start),
-                    bytes.len()
-                )),
+                Place::Svm => {
+                    super::svm::check_not_svm(host)?;
+                    svm_copy(slots, host, self.address(bytes.start), bytes.len())
+                }
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
                 Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
                     slots.blocking,
@@ -149,12 +156,10 @@ impl Linear {
                     host
                 )),
                 #[cfg(feature = "cl20")]
-                Place::Svm => enqueue!(slots.clEnqueueSVMMemcpy(
-                    slots.blocking,
-                    self.address(bytes.start),
-                    host,
-                    bytes.len()
-                )),
+                Place::Svm => {
+                    super::svm::check_not_svm(host)?;
+                    svm_copy(slots, self.address(bytes.start), host, bytes.len())
+                }
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
                 Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
                     slots.blocking,
@@ -186,7 +191,12 @@ impl Linear {
                     bytes.len()
                 )),
                 #[cfg(feature = "cl20")]
-                Place::Svm => self.write(slots, bytes, source.address(from)),
+                Place::Svm => svm_copy(
+                    slots,
+                    self.address(bytes.start),
+                    source.address(from),
+                    bytes.len(),
+                ),
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
                 Place::Usm(_) => self.write(slots, bytes, source.address(from)),
             }

@@ -10,22 +10,24 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, RangeBounds};
 
-/// One map, noted in its allocation's record until it is unmapped. It must not outlive its object.
-pub(crate) struct Mapping {
+/// One map, noted in its allocation's record until it is unmapped.
+pub(crate) struct Mapping<'a> {
     queue: Queue,
     /// Its tracker spans just what is mapped.
     memory: Linear,
     write: bool,
     /// `None` once unmapped.
     address: Option<*mut c_void>,
+    /// The object's borrow. Only on the type that has the `Drop` does it last until the unmap.
+    object: PhantomData<&'a ()>,
 }
 
 // SAFETY: mapped memory is ordinary memory, and any thread may unmap it.
-unsafe impl Send for Mapping {}
+unsafe impl Send for Mapping<'_> {}
 // SAFETY: a shared one only reads.
-unsafe impl Sync for Mapping {}
+unsafe impl Sync for Mapping<'_> {}
 
-impl Mapping {
+impl Mapping<'_> {
     /// Makes `call`, a non-blocking map of `memory`, and waits for it.
     #[inline]
     pub(crate) fn open(
@@ -55,6 +57,7 @@ impl Mapping {
             memory,
             write,
             address,
+            object: PhantomData,
         };
         required(event)?.wait()?;
         Ok(mapping)
@@ -107,7 +110,7 @@ impl Mapping {
     }
 }
 
-impl Drop for Mapping {
+impl Drop for Mapping<'_> {
     #[inline]
     fn drop(&mut self) {
         let _ = self.close(false);
@@ -116,16 +119,18 @@ impl Drop for Mapping {
 
 /// Elements that are mapped for reading. It derefs to a slice, and unmaps when dropped.
 ///
-/// Until then, commands that would write them are refused.
+/// Until then, commands that would write any of their buffer are refused, and so are maps that would
+/// write these elements.
 pub struct Mapped<'a, T> {
-    mapping: Mapping,
+    mapping: Mapping<'a>,
     len: usize,
     borrow: PhantomData<&'a [T]>,
 }
 
 /// Elements that are mapped for writing. It derefs to a slice, and unmaps when dropped.
 ///
-/// Until then, commands that would touch them are refused.
+/// Until then, commands that would touch any of their buffer are refused, and so are other maps of
+/// these elements.
 pub struct MappedMut<'a, T>(Mapped<'a, T>, PhantomData<&'a mut [T]>);
 
 impl<O: Options<Output = ()>> Commands<O> {
@@ -136,7 +141,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         source: &'a S,
         range: impl RangeBounds<usize>,
     ) -> Result<Mapped<'a, S::Element>> {
-        self.map_elements(source.linear(), range, sys::CL_MAP_READ)
+        self.map_elements(source.linear(), range, sys::CL_MAP_READ, false)
     }
 
     /// Maps a range of elements for reading and writing, and waits until they are there.
@@ -145,8 +150,8 @@ impl<O: Options<Output = ()>> Commands<O> {
         target: &'a mut S,
         range: impl RangeBounds<usize>,
     ) -> Result<MappedMut<'a, S::Element>> {
-        let mapped =
-            self.map_elements(target.linear(), range, sys::CL_MAP_READ | sys::CL_MAP_WRITE)?;
+        let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
+        let mapped = self.map_elements(target.linear(), range, flags, false)?;
         Ok(MappedMut(mapped, PhantomData))
     }
 
@@ -163,14 +168,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         } else {
             sys::CL_MAP_WRITE
         };
-        let mapped = self.map_elements::<S::Element>(target.linear(), range, flags)?;
-        // SAFETY: that many elements are mapped for writing. Their content is undefined until now.
-        unsafe {
-            mapped
-                .elements()
-                .cast::<S::Element>()
-                .write_bytes(0, mapped.len)
-        };
+        let mapped = self.map_elements(target.linear(), range, flags, true)?;
         Ok(MappedMut(mapped, PhantomData))
     }
 
@@ -179,6 +177,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         memory: &'a Linear,
         range: impl RangeBounds<usize>,
         flags: sys::cl_map_flags,
+        zeroed: bool,
     ) -> Result<Mapped<'a, T>> {
         let elements = bounded(range, memory.len::<T>())?;
         if elements.is_empty() {
@@ -189,7 +188,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         }
         let bytes = memory.bytes::<T>(elements.start, elements.len())?;
         let part = Linear {
-            tracker: memory.tracker.part(bytes.clone()),
+            tracker: memory.tracker.mapped(bytes.clone()),
             ..*memory
         };
         // SAFETY: the range is checked, and `open` checks the context.
@@ -200,6 +199,12 @@ impl<O: Options<Output = ()>> Commands<O> {
             flags != sys::CL_MAP_READ || memory.maps_exclusively(),
             &mut |slots| unsafe { memory.map(slots, &bytes, flags) },
         )?;
+        if zeroed {
+            let start = mapping.aligned(1, 0)?.cast::<u8>();
+            // SAFETY: the bytes are mapped for writing. They are undefined until now, so even a map
+            // that is refused below must not give them back as they are.
+            unsafe { start.write_bytes(0, bytes.len()) };
+        }
         mapping.aligned(align_of::<T>(), 0)?;
         Ok(Mapped {
             mapping,

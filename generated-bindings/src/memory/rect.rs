@@ -4,6 +4,7 @@ use crate::command::{Host, enqueue};
 use crate::error::refuse;
 use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
 use bytemuck::Pod;
+use std::ops::Range;
 
 /// Where a rectangle or box lies in a row of elements. Everything counts elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +23,8 @@ struct Checked {
     size: [usize; 3],
     row_pitch: usize,
     slice_pitch: usize,
+    /// From its first byte to its last.
+    bytes: Range<usize>,
 }
 
 impl Rect {
@@ -64,6 +67,7 @@ impl Rect {
             size: [width * element, height, depth],
             row_pitch: row_pitch * element,
             slice_pitch: slice_bytes,
+            bytes: (x + y * row_pitch + z * slice_pitch) * element..end * element,
         })
     }
 }
@@ -170,7 +174,8 @@ impl<O: Options> Commands<O> {
         })
     }
 
-    /// Copies a box of `size` elements on the device. The driver refuses boxes that overlap.
+    /// Copies a box of `size` elements on the device. The boxes must not overlap, and in two views of
+    /// one allocation, such as a buffer and its sub-buffer, they must not interleave either.
     #[doc(alias = "clEnqueueCopyBufferRect")]
     pub fn copy_rect<T: Pod>(
         &self,
@@ -182,6 +187,12 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let from = from.check(size, size_of::<T>(), source.len(), "the source")?;
         let to = to.check(size, size_of::<T>(), target.len(), "the target")?;
+        // Only within one object must the driver notice.
+        if source.as_raw() != target.as_raw() {
+            source
+                .linear
+                .check_apart(&from.bytes, &target.linear, &to.bytes)?;
+        }
         // SAFETY: both boxes are checked, and `submit` checks the context.
         self.submit(
             &[source.linear.tracker.read(), target.linear.tracker.write()],

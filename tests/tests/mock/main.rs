@@ -9,6 +9,7 @@ mod generated;
 mod devices;
 mod events;
 mod failures;
+mod hazards;
 mod identity;
 mod memory;
 mod ordering;
@@ -29,6 +30,7 @@ fn main() -> std::process::ExitCode {
         devices::TESTS,
         events::TESTS,
         failures::TESTS,
+        hazards::TESTS,
         memory::TESTS,
         ordering::TESTS,
         programs::TESTS,

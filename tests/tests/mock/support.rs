@@ -60,11 +60,15 @@ pub fn commands(mock: Mock) -> Vec<&'static str> {
 
 /// Like `mem::forget`, but valgrind does not call it a leak.
 pub fn forget<T>(value: T) {
-    static FORGOTTEN: Mutex<Vec<usize>> = Mutex::new(Vec::new());
-    FORGOTTEN
-        .lock()
-        .unwrap()
-        .push(Box::into_raw(Box::new(value)) as usize);
+    leak(value);
+}
+
+/// Likewise for `Box::leak`.
+pub fn leak<'a, T>(value: T) -> &'a mut T {
+    static LEAKED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    let leaked = Box::leak(Box::new(value));
+    LEAKED.lock().unwrap().push(&raw const *leaked as usize);
+    leaked
 }
 
 /// An executor that polls only when woken. `when_pending` runs after each poll that was too early.

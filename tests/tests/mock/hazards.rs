@@ -1,0 +1,130 @@
+//! Safe programs that would reach what the specification leaves undefined, or hang, or pile up memory.
+
+use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
+use clbind_mock::Timing;
+use clbind_tests::{Mock, MockTest, TestResult, tests};
+
+use crate::support::{RGBA8, open, open_as, refused};
+
+pub const TESTS: &[MockTest] = tests![
+    a_map_of_a_part_locks_its_whole_object,
+    a_misaligned_map_for_overwriting_leaves_no_undefined_bytes,
+    copies_between_views_of_the_same_bytes_are_refused,
+    mapped_svm_is_not_taken_for_host_memory,
+    a_user_event_does_not_hold_up_earlier_memory_of_its_queue,
+    memory_used_behind_a_user_event_waits_for_it,
+    events_do_not_pile_up_under_an_unset_user_event,
+    a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from,
+];
+
+fn a_map_of_a_part_locks_its_whole_object(_: Mock) -> TestResult {
+    let (context, queue) = open()?;
+    let mut root = context.buffer_zeroed::<u8>(256)?;
+    let (mut front, mut back) = (root.sub_buffer(..128)?, root.sub_buffer(128..)?);
+
+    let mapped = queue.map_mut(&mut root, ..8)?;
+    refused(queue.fill(&mut back, .., 1), ErrorKind::Mapped, &[]);
+    // Further maps need only keep clear of its bytes.
+    queue.map_mut(&mut back, ..)?.fill(2);
+    drop(mapped);
+
+    let mapped = queue.map_mut(&mut front, ..8)?;
+    refused(queue.read_vec(&root), ErrorKind::Mapped, &[]);
+    assert_eq!(queue.read_vec(&back)?, [2; 128]);
+    drop(mapped);
+    Ok(())
+}
+
+fn a_misaligned_map_for_overwriting_leaves_no_undefined_bytes(mock: Mock) -> TestResult {
+    mock.configure(|config| config.map_misalignment = 4);
+    let (context, queue) = open()?;
+    let mut vectors = context.buffer_from(&[Float4::new([1.0; 4])])?;
+    refused(queue.map_zeroed(&mut vectors, ..), ErrorKind::BadReply, &[]);
+    assert_eq!(queue.read_vec(&vectors)?, [Float4::default()]);
+    Ok(())
+}
+
+fn copies_between_views_of_the_same_bytes_are_refused(_: Mock) -> TestResult {
+    let (context, queue) = open()?;
+    let root = context.buffer_from(&Vec::from_iter(0..64u32))?;
+    let (mut back, size) = (root.sub_buffer(32..)?, [2, 2, 1]);
+    let copied = queue.copy_rect(&root, Rect::at(1, 4, 8), &mut back, Rect::at(0, 0, 8), size);
+    refused(copied, ErrorKind::InvalidInput, &["overlap"]);
+    queue.copy_rect(&root, Rect::at(1, 2, 8), &mut back, Rect::PACKED, size)?;
+    assert_eq!(queue.read_vec(&back)?[..5], [17, 18, 25, 26, 36]);
+
+    let shape = ImageDescription::image_1d_buffer(64, &root);
+    let (source, mut target) = (context.image(RGBA8, &shape)?, context.image(RGBA8, &shape)?);
+    let region = ImageRegion::new([0; 3], [8, 1, 1]);
+    let copied = queue.copy_image(&source, region, &mut target, [4, 0, 0]);
+    refused(copied, ErrorKind::InvalidInput, &["overlap"]);
+    Ok(queue.copy_image(&source, region, &mut source.clone(), [8, 0, 0])?)
+}
+
+fn mapped_svm_is_not_taken_for_host_memory(mock: Mock) -> TestResult {
+    struct Lent(clbind::MappedMut<'static, u8>);
+    impl AsMut<[u8]> for Lent {
+        fn as_mut(&mut self) -> &mut [u8] {
+            &mut self.0
+        }
+    }
+
+    mock.allow_leaks();
+    let ((context, queue), (other, other_queue)) = (open()?, open()?);
+    let mut svm = context.svm_from(&[1u8; 4])?;
+    let foreign = crate::support::leak(other.svm_from(&[2u8; 8])?);
+    let mut mapped = other_queue.map_mut(foreign, 4..)?;
+    refused(queue.write(&mut svm, 0, &mapped), ErrorKind::Mapped, &[]);
+    refused(queue.read(&svm, 0, &mut mapped), ErrorKind::Mapped, &[]);
+    assert_eq!(queue.read_vec(&context.buffer_from(&mapped)?)?, [2; 4]);
+    let allocator = context.allocate(MemFlags::READ_WRITE);
+    refused(allocator.buffer_in(Lent(mapped)), ErrorKind::Mapped, &[]);
+    Ok(())
+}
+
+fn a_user_event_does_not_hold_up_earlier_memory_of_its_queue(mock: Mock) -> TestResult {
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnFlush)?;
+    let (mut data, start) = (context.buffer_from(&[0u8])?, context.user_event()?);
+    queue.fill(&mut data, .., 1)?;
+    queue.fill(&mut data, .., 2)?;
+    queue.after(&[&start]).barrier()?;
+    let read = context.queue()?.read_async(&data, 0, vec![0])?;
+    assert!(read.event().is_complete()?, "a blocking read would hang");
+    assert_eq!(read.wait()?, [2]);
+    Ok(start.complete()?)
+}
+
+fn memory_used_behind_a_user_event_waits_for_it(mock: Mock) -> TestResult {
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnFlush)?;
+    let (mut data, start) = (context.buffer_from(&[0u8])?, context.user_event()?);
+    queue.fill(&mut data, .., 1)?;
+    queue.after(&[&start]).barrier()?;
+    queue.fill(&mut data, .., 2)?;
+    let read = context.queue()?.read_async(&data, 0, vec![0])?;
+    assert!(!read.event().is_complete()?);
+    start.complete()?;
+    assert_eq!(read.wait()?, [2]);
+    Ok(())
+}
+
+fn events_do_not_pile_up_under_an_unset_user_event(mock: Mock) -> TestResult {
+    let (context, queue) = open()?;
+    let (mut data, start) = (context.buffer_from(&[0u8])?, context.user_event()?);
+    let other = context.queue()?;
+    other.after(&[&start]).barrier()?;
+    for value in 0..200 {
+        queue.fill(&mut data, .., value)?;
+    }
+    assert!(mock.live().len() < 100, "{}", mock.live().len());
+    Ok(start.complete()?)
+}
+
+fn a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from(mock: Mock) -> TestResult {
+    let mut rest = open()?.0.buffer_zeroed::<u8>(128 * 20)?.sub_buffer(..)?;
+    let before = mock.live().len();
+    while rest.len() > 128 {
+        rest = rest.sub_buffer(128..)?;
+    }
+    assert_eq!(mock.live().len(), before);
+    Ok(())
+}
