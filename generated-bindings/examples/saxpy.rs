@@ -1,6 +1,6 @@
 //! Computes `y += a * x` on the preferred device.
 
-use clbind::{Context, Device};
+use clbind::Queue;
 
 const SOURCE: &str = "
 kernel void saxpy(global float *y, global const float *x, float a) {
@@ -8,10 +8,10 @@ kernel void saxpy(global float *y, global const float *x, float a) {
     y[i] += a * x[i];
 }";
 
-fn main() -> clbind::Result<()> {
-    let device = Device::preferred()?;
-    let context = Context::new(std::slice::from_ref(&device))?;
-    let queue = context.queue()?;
+/// Runs the kernel on three numbers, and checks them.
+pub fn main() -> clbind::Result<()> {
+    let queue = Queue::preferred()?;
+    let context = queue.context()?;
     let mut saxpy = context.build(SOURCE, "")?.kernel("saxpy")?;
     let x = context.buffer_from(&[1.0f32, 2.0, 3.0])?;
     let mut y = context.buffer_from(&[1.0f32; 3])?;
@@ -19,6 +19,6 @@ fn main() -> clbind::Result<()> {
     unsafe { queue.launch(&mut saxpy, 3, (&mut y, &x, 2.0f32))? };
     let result = queue.read_vec(&y)?;
     assert_eq!(result, [3.0, 5.0, 7.0]);
-    println!("{result:?} on {}", device.name()?);
+    println!("{result:?} on {}", queue.device()?.name()?);
     Ok(())
 }

@@ -131,6 +131,12 @@ impl Context {
         Self::builder().build(devices)
     }
 
+    /// Creates a context on one device.
+    #[inline]
+    pub fn on(device: &Device) -> Result<Self> {
+        Self::new(std::slice::from_ref(device))
+    }
+
     /// Starts a context with properties or an error listener.
     #[inline]
     pub fn builder() -> ContextBuilder {

@@ -1,0 +1,67 @@
+//! Links a search tree with real pointers in shared virtual memory, and lets a kernel follow them.
+
+use clbind::{Queue, Svm};
+
+const SOURCE: &str = "
+typedef struct Node {
+    global const struct Node *smaller, *larger;
+    uint key, value;
+} Node;
+
+kernel void look_up(global uint *values, global const Node *root) {
+    uint key = get_global_id(0);
+    global const Node *node = root;
+    while (node && node->key != key)
+        node = key < node->key ? node->smaller : node->larger;
+    values[key] = node ? node->value : 0;
+}";
+
+/// Raw pointers are not `Pod`, so the links are addresses.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Node {
+    smaller: usize,
+    larger: usize,
+    key: u32,
+    value: u32,
+}
+
+fn main() -> clbind::Result<()> {
+    find_squares(1000)
+}
+
+/// Keeps the first `count` squares with their roots, and looks up every number as far as the last.
+pub fn find_squares(count: u32) -> clbind::Result<()> {
+    let queue = Queue::preferred()?;
+    let context = queue.context()?;
+    let squares = Vec::from_iter((1..=count).map(|root| (root * root, root)));
+    let mut tree: Svm<Node> = context.svm_zeroed(squares.len())?;
+    // The map ends with the statement, which hands the memory back to the device.
+    link(&mut queue.map_mut(&mut tree, ..)?, &squares);
+
+    let mut look_up = context.build(SOURCE, "")?.kernel("look_up")?;
+    let mut roots = context.svm_zeroed::<u32>((count * count + 1) as usize)?;
+    // SAFETY: every link is null or points into `tree`, and each work item writes its own element.
+    unsafe { queue.launch(&mut look_up, roots.len(), (&mut roots, &tree))? };
+
+    let roots = queue.map(&roots, ..)?;
+    let found = (0..)
+        .zip(roots.iter().copied())
+        .filter(|&(_, root)| root != 0);
+    assert_eq!(Vec::from_iter(found), squares);
+    println!("found {count} squares among {} numbers", roots.len());
+    Ok(())
+}
+
+/// Lays sorted `entries` out as a balanced tree, and gives the address of its root: the first node.
+fn link(nodes: &mut [Node], entries: &[(u32, u32)]) -> usize {
+    let Some((root, rest)) = nodes.split_first_mut() else {
+        return 0;
+    };
+    let middle = entries.len() / 2;
+    let (smaller, larger) = rest.split_at_mut(middle);
+    (root.key, root.value) = entries[middle];
+    root.smaller = link(smaller, &entries[..middle]);
+    root.larger = link(larger, &entries[middle + 1..]);
+    std::ptr::from_mut(root).expose_provenance()
+}
