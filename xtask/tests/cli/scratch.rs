@@ -118,11 +118,7 @@ impl Scratch {
             .arg("--quiet")
             .args(arguments.split(' '))
             .current_dir(self.path(folder));
-        cargo.env(
-            "CARGO_TARGET_DIR",
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("standalone"),
-        );
-        // Every run has its own path, so nothing that is cached for it would be used again.
+        cargo.env("CARGO_TARGET_DIR", self.path("target"));
         let output = cargo.env("CARGO_INCREMENTAL", "0").output().unwrap();
         let printed = String::from_utf8_lossy(&output.stderr);
         assert!(
