@@ -61,6 +61,14 @@ pub(crate) trait State: Sized + Send + Sync + 'static {
     /// # Safety
     /// `raw` must be a live object of the right kind on `platform`.
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self>;
+
+    /// What such an object must keep alive beyond its state.
+    ///
+    /// # Safety
+    /// As for `adopt`.
+    unsafe fn adopt_parent(_: Platform, _: *mut c_void) -> Result<Option<Parent>> {
+        Ok(None)
+    }
 }
 
 impl State for () {
@@ -141,10 +149,11 @@ pub(crate) trait Kind: Sized {
         // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
         unsafe {
             let state = Self::State::adopt(platform, raw)?;
+            let parent = Self::State::adopt_parent(platform, raw)?;
             match Self::retain(platform.functions(), raw) {
                 // Before OpenCL 1.2 devices are not counted.
                 Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
-                _ => Ok(Self::own(platform, raw, None, state)),
+                _ => Ok(Self::own(platform, raw, parent, state)),
             }
         }
     }

@@ -75,6 +75,13 @@ impl Program {
     #[inline]
     pub fn kernels(&self) -> Result<Vec<Kernel>> {
         let building = lock(&self.0.state().building);
+        // Asked for them, Intel's driver crashes and PoCL lists none.
+        if building.unlinked {
+            return crate::error::refuse!(
+                InvalidInput,
+                "the program has no kernels until it is linked into an executable"
+            );
+        }
         // SAFETY: the driver gets the room that it is told of, and each kernel comes with one reference.
         let handles: Vec<_> = unsafe {
             let raw = reply::counted(&|room, kernels, count| {

@@ -42,6 +42,18 @@ pub(crate) fn count<T: TryFrom<usize>>(lengths: &[usize], name: &str) -> Result<
     }
 }
 
+/// A query's input, a range or a count, which drivers divide by.
+#[inline]
+pub(crate) fn sizes(input: &[usize]) -> Result<&[usize]> {
+    if !(1..=3).contains(&input.len()) || input.contains(&0) {
+        return refuse!(
+            InvalidInput,
+            "the input must be 1 to 3 sizes, none of them zero, not {input:?}"
+        );
+    }
+    Ok(input)
+}
+
 /// # Safety
 /// `first` must be null, or point to `count` elements that are valid for `'a`.
 pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> &'a [T] {

@@ -37,6 +37,7 @@ pub use usm::{Usm, UsmKind};
 
 use crate::command::Tracker;
 use crate::handle::{Kind, Parent, State};
+use crate::state::raw_query;
 use crate::{MemObject, Platform, Result, callback, sys};
 use std::ffi::c_void;
 
@@ -51,6 +52,15 @@ impl State for MemObjectState {
     #[inline]
     unsafe fn adopt(_: Platform, _: *mut c_void) -> Result<Self> {
         Ok(Self(None))
+    }
+
+    /// On Intel's driver a context is invalid once it is released, whatever memory it still has.
+    #[inline]
+    unsafe fn adopt_parent(platform: Platform, raw: *mut c_void) -> Result<Option<Parent>> {
+        // SAFETY: the object is live, and this query gives a context.
+        let context: crate::Context =
+            unsafe { raw_query!(platform.clGetMemObjectInfo(raw, CL_MEM_CONTEXT)) }.handle()?;
+        Ok(context.0.as_parent())
     }
 }
 

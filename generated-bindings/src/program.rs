@@ -13,8 +13,13 @@ use std::sync::{Mutex, OnceLock};
 pub(crate) struct ProgramState {
     pub(crate) context: Context,
     /// Held while the program is built or its binaries are read: their sizes must not change meanwhile.
-    pub(crate) building: Mutex<()>,
+    pub(crate) building: Mutex<Built>,
     pub(crate) signatures: OnceLock<crate::kernel::Signatures>,
+}
+
+pub(crate) struct Built {
+    /// Whether clbind last made it an object or a library.
+    pub(crate) unlinked: bool,
 }
 
 impl ProgramState {
@@ -22,7 +27,7 @@ impl ProgramState {
     fn new(context: Context) -> Self {
         Self {
             context,
-            building: Mutex::new(()),
+            building: Mutex::new(Built { unlinked: false }),
             signatures: OnceLock::new(),
         }
     }

@@ -104,7 +104,7 @@ impl<'a> Allocator<'a> {
     /// Creates a buffer of `len` elements without initialising them.
     ///
     /// # Safety
-    /// The host may not read or map an element before it is written, and the flags must not need a pointer.
+    /// No element may be read, mapped or copied before it is written, and the flags must not need a pointer.
     pub unsafe fn buffer_uninit<T: Pod>(self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the caller's promise.
         unsafe { self.buffer_raw(len, null_mut()) }
@@ -114,7 +114,7 @@ impl<'a> Allocator<'a> {
     ///
     /// # Safety
     /// `host` must be what the flags call for, and with `USE_HOST_PTR` be left alone until the buffer
-    /// is destroyed. The host may not read or map an element before it is initialised.
+    /// is destroyed. No element may be read, mapped or copied before it is initialised.
     pub unsafe fn buffer_raw<T: Pod>(self, len: usize, host: *mut T) -> Result<Buffer<T>> {
         // SAFETY: the caller's promise.
         unsafe { self.create(allocation_size(len, size_of::<T>())?, host.cast()) }?.cast()

@@ -20,7 +20,7 @@ impl Program {
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         let (count, ids) = self.owner().device_ids(devices)?;
         let options = self.owner().compiler_options(options)?;
-        let _building = lock(&self.0.state().building);
+        let mut building = lock(&self.0.state().building);
         // SAFETY: the devices are the context's, and without a callback the call blocks.
         let built = unsafe {
             self.owner().cl().clBuildProgram(
@@ -32,6 +32,7 @@ impl Program {
                 null_mut(),
             )
         };
+        building.unlinked &= built.is_err();
         built.map_err(|error| self.explain(error, devices))
     }
 
@@ -55,7 +56,7 @@ impl Program {
             programs.push(header.as_raw());
         }
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let _building = lock(&self.0.state().building);
+        let mut building = lock(&self.0.state().building);
         // SAFETY: devices and headers are the context's, and without a callback the call blocks.
         let compiled = unsafe {
             context.cl().clCompileProgram(
@@ -70,6 +71,7 @@ impl Program {
                 null_mut(),
             )
         };
+        building.unlinked |= compiled.is_ok();
         compiled.map_err(|error| self.explain(error, devices))
     }
 
@@ -111,6 +113,8 @@ impl Context {
         programs: &[&Program],
     ) -> Result<Program> {
         let (device_count, ids) = self.device_ids(devices)?;
+        let mut words = options.split_ascii_whitespace();
+        let is_library = words.any(|word| word == "-create-library");
         let options = c_string(options, "the options")?;
         let mut inputs = Vec::new();
         for program in programs {
@@ -136,7 +140,10 @@ impl Context {
             (!raw.is_null()).then(|| self.own_program(raw))
         };
         match (check("clLinkProgram", code), program) {
-            (Ok(()), Some(program)) => Ok(program),
+            (Ok(()), Some(program)) => {
+                lock(&program.0.state().building).unlinked = is_library;
+                Ok(program)
+            }
             (Ok(()), None) => {
                 crate::error::refuse!(BadReply, "clLinkProgram succeeded without a program")
             }

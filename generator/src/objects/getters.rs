@@ -167,8 +167,16 @@ fn getter(
         call.params.iter().map(|(name, _)| name),
     );
     let (input_param, input) = match query.input.as_ref().map(|(ty, many)| (cx.plain(ty), many)) {
-        Some((ty, true)) => (Some(quote!(input: &[#ty],)), Some(quote!(input))),
-        Some((ty, false)) => (Some(quote!(input: #ty,)), Some(quote!(&[input]))),
+        Some((ty, many)) => {
+            let (param, list) = match many {
+                true => (quote!(input: &[#ty],), quote!(input)),
+                false => (quote!(input: #ty,), quote!(&[input])),
+            };
+            match ty.to_string() == "usize" {
+                true => (Some(param), Some(quote!(marshal::sizes(#list)?))),
+                false => (Some(param), Some(list)),
+            }
+        }
         None => (None, info.takes_input.then(|| quote!(&[0u8; 0]))),
     };
     let dimensions = matches!(query.reply, Reply::Sizes).then(|| quote!(dimensions: usize));

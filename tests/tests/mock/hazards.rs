@@ -4,7 +4,7 @@ use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
-use crate::support::{RGBA8, open, open_as, refused};
+use crate::support::{RGBA8, adding_kernel, open, open_as, refused};
 
 pub const TESTS: &[MockTest] = tests![
     a_map_of_a_part_locks_its_whole_object,
@@ -15,6 +15,8 @@ pub const TESTS: &[MockTest] = tests![
     memory_used_behind_a_user_event_waits_for_it,
     events_do_not_pile_up_under_an_unset_user_event,
     a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from,
+    memory_from_a_getter_keeps_its_context,
+    input_that_crashes_drivers_does_not_reach_them,
 ];
 
 fn a_map_of_a_part_locks_its_whole_object(_: Mock) -> TestResult {
@@ -126,5 +128,33 @@ fn a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from(mock: Mock) -> TestRe
         rest = rest.sub_buffer(128..)?;
     }
     assert_eq!(mock.live().len(), before);
+    Ok(())
+}
+
+fn memory_from_a_getter_keeps_its_context(mock: Mock) -> TestResult {
+    let part = open()?.0.buffer_zeroed::<u8>(256)?.sub_buffer(128..)?;
+    let context = part.context()?.as_raw();
+    let _root = part.associated_memobject()?;
+    drop(part);
+    assert_eq!(mock.references(context), 1);
+    Ok(())
+}
+
+fn input_that_crashes_drivers_does_not_reach_them(mock: Mock) -> TestResult {
+    let (context, queue) = open()?;
+    let (kernel, device) = (adding_kernel(mock, &context)?, queue.device()?);
+    let local = kernel.local_size_for_sub_group_count(&device, 0, 1);
+    refused(local, ErrorKind::InvalidInput, &["zero"]);
+    for range in [&[][..], &[4, 0], &[1; 4]] {
+        let count = kernel.sub_group_count_for_ndrange(&device, range);
+        refused(count, ErrorKind::InvalidInput, &["1 to 3"]);
+    }
+
+    let object = context.program("kernel void a() {}")?;
+    object.compile(&[], "", &[])?;
+    let library = context.link(&[], "-create-library", &[&object])?;
+    for program in [object, library] {
+        refused(program.kernels(), ErrorKind::InvalidInput, &["linked"]);
+    }
     Ok(())
 }

@@ -109,7 +109,7 @@ impl crate::KernelHandle {
         self.kernel_sub_group_info(
                 device,
                 sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
-                &[input],
+                marshal::sizes(&[input])?,
             )
             .sizes(dimensions)
     }
@@ -145,7 +145,7 @@ impl crate::KernelHandle {
         self.kernel_sub_group_info(
                 device,
                 sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-                input,
+                marshal::sizes(input)?,
             )
             .unsigned()
     }
@@ -161,7 +161,7 @@ impl crate::KernelHandle {
         self.kernel_sub_group_info(
                 device,
                 sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
-                input,
+                marshal::sizes(input)?,
             )
             .unsigned()
     }

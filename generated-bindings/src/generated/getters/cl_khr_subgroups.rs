@@ -51,7 +51,7 @@ impl crate::KernelHandle {
         self.kernel_sub_group_info_khr(
                 in_device,
                 sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
-                input,
+                marshal::sizes(input)?,
             )
             .unsigned()
     }
@@ -67,7 +67,7 @@ impl crate::KernelHandle {
         self.kernel_sub_group_info_khr(
                 in_device,
                 sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR,
-                input,
+                marshal::sizes(input)?,
             )
             .unsigned()
     }
