@@ -5,7 +5,7 @@
 
 use crate::error::refuse;
 use crate::info::trimmed;
-use crate::{Device, DeviceType, Extension, Platform, Result, Version};
+use crate::{Device, DeviceType, ErrorCode, Extension, Platform, Result, Version};
 use std::fmt;
 
 // These belong to `cl30` and to `cl_khr_extended_versioning`, but are needed without either.
@@ -136,14 +136,14 @@ impl Needs {
             platform.api_version().major() >= 3 || lists(advertised, "cl_khr_extended_versioning");
         let mut found = None;
         if has_versions && !matches!(self.revisions, Revisions::Any) {
-            // A driver that fails the query is one that gives no revision. Zero is a placeholder.
+            // A driver that lacks the query is one that gives no revision. Zero is a placeholder.
             let known =
                 |entry: &NameVersion| entry.version.as_raw() != 0 && trimmed(&entry.name) == *name;
-            found = versions()
-                .unwrap_or_default()
-                .into_iter()
-                .find(known)
-                .map(|entry| entry.version);
+            let entries = match versions() {
+                Err(error) if error.code() == Some(ErrorCode::INVALID_VALUE) => Vec::new(),
+                entries => entries?,
+            };
+            found = entries.into_iter().find(known).map(|entry| entry.version);
         }
         let (extension, accepted) = (self.extension, &self.revisions);
         match found {

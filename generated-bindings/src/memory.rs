@@ -1,6 +1,8 @@
 //! Device memory: what buffers, images and pipes have in common.
 
 mod allocator;
+#[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
+mod blocks;
 mod buffer;
 mod fill;
 mod linear;

@@ -160,7 +160,7 @@ impl Recording {
         touches: &[Touch<'_>],
         call: &dyn Fn(RecordSlots) -> Result<()>,
     ) -> Result<()> {
-        // Explicit even in order: not every revision has a recording inherit its queue's order.
+        // Explicit even in order, so that it holds on whichever queue the replay is.
         let mut after = Vec::from_iter(self.fence);
         for (point, tracker, wrote) in &self.unfenced {
             let conflicts = |touch: &Touch<'_>| {

@@ -4,7 +4,8 @@ use super::argument::{Arg, Class, Value};
 use super::range::Work;
 use super::{Kernel, KernelArgs, WorkSize};
 use crate::command::record;
-use crate::{Queue, Recording, Result, Sampler};
+use crate::error::refuse;
+use crate::{Platform, Queue, Recording, Result, Sampler};
 
 impl Recording {
     /// Records a launch with the values that its arguments have now. The kernel is then free for
@@ -47,6 +48,7 @@ impl Recording {
                 match argument.value {
                     Value::Memory(raw) if !raw.is_null() => self.keep_memory(raw.cast())?,
                     Value::Handle(raw, _) if argument.of.class == Class::Sampler => {
+                        check_takes_samplers(platform)?;
                         self.keep(Sampler::from_raw(platform, raw.cast())?.0.as_parent());
                     }
                     Value::Handle(raw, _) => {
@@ -63,4 +65,16 @@ impl Recording {
             record!(slots.clCommandNDRangeKernelKHR(raw, dimensions, offset, global, local))
         })
     }
+}
+
+/// PoCL (7.1, and its earlier sources) retains a recorded sampler by the wrong address, which
+/// corrupts the heap.
+fn check_takes_samplers(platform: Platform) -> Result<()> {
+    if platform.name()? == "Portable Computing Language" {
+        return refuse!(
+            Unsupported,
+            "PoCL crashes on recording a sampler argument; declare the sampler in the kernel's source"
+        );
+    }
+    Ok(())
 }

@@ -84,8 +84,8 @@ impl<'a> Allocator<'a> {
         let allocator = self.vetted(MemFlags::USE_HOST_PTR)?;
         let mut memory = Parked::new(memory);
         let slice = memory.slice_mut();
-        #[cfg(feature = "cl20")]
-        super::svm::check_not_svm(slice.cast())?;
+        #[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
+        super::blocks::check_outside(slice.cast())?;
         // SAFETY: nothing else reaches the parked slice, which outlives the buffer: if the callback
         // cannot be set, the unused buffer is dropped first.
         let buffer = unsafe { allocator.buffer_raw(slice.len(), slice.cast())? };

@@ -102,6 +102,15 @@ unsafe fn svm_copy(slots: Slots, to: *mut c_void, from: *const c_void, size: usi
     unsafe { enqueue!(slots.clEnqueueSVMMemcpy(slots.blocking, to, from, size)) }
 }
 
+/// # Safety
+/// The slots must be valid, and both ends valid for `size` bytes until the command has ended.
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+#[inline]
+unsafe fn usm_copy(slots: Slots, to: *mut c_void, from: *const c_void, size: usize) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { enqueue!(slots.clEnqueueMemcpyINTEL(slots.blocking, to, from, size)) }
+}
+
 // For each of these: the slots must be valid and of this memory's context, the bytes within it and
 // not empty, and host memory valid for their length until the command has ended.
 impl Linear {
@@ -124,16 +133,14 @@ impl Linear {
                 )),
                 #[cfg(feature = "cl20")]
                 Place::Svm => {
-                    super::svm::check_not_svm(host)?;
+                    super::blocks::check_outside(host)?;
                     svm_copy(slots, host, self.address(bytes.start), bytes.len())
                 }
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
-                Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
-                    slots.blocking,
-                    host,
-                    self.address(bytes.start),
-                    bytes.len()
-                )),
+                Place::Usm(_) => {
+                    super::blocks::check_outside(host)?;
+                    usm_copy(slots, host, self.address(bytes.start), bytes.len())
+                }
             }
         }
     }
@@ -157,16 +164,14 @@ impl Linear {
                 )),
                 #[cfg(feature = "cl20")]
                 Place::Svm => {
-                    super::svm::check_not_svm(host)?;
+                    super::blocks::check_outside(host)?;
                     svm_copy(slots, self.address(bytes.start), host, bytes.len())
                 }
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
-                Place::Usm(_) => enqueue!(slots.clEnqueueMemcpyINTEL(
-                    slots.blocking,
-                    self.address(bytes.start),
-                    host,
-                    bytes.len()
-                )),
+                Place::Usm(_) => {
+                    super::blocks::check_outside(host)?;
+                    usm_copy(slots, self.address(bytes.start), host, bytes.len())
+                }
             }
         }
     }
@@ -198,7 +203,12 @@ impl Linear {
                     bytes.len(),
                 ),
                 #[cfg(feature = "cl_intel_unified_shared_memory")]
-                Place::Usm(_) => self.write(slots, bytes, source.address(from)),
+                Place::Usm(_) => usm_copy(
+                    slots,
+                    self.address(bytes.start),
+                    source.address(from),
+                    bytes.len(),
+                ),
             }
         }
     }

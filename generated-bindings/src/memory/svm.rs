@@ -4,28 +4,10 @@ use super::linear::{Linear, Place, Sealed, Storage};
 use crate::command::{MapChange, Request, Tracker, enqueue};
 use crate::convert::allocation_size;
 use crate::error::refuse;
-use crate::handle::lock;
 use crate::{Context, DeviceSvmCapabilities, MemFlags, Result, gate, sys};
 use bytemuck::Pod;
-use std::collections::BTreeMap;
-use std::ffi::c_void;
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex};
-
-/// The start and the end of every allocation.
-static BLOCKS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
-
-/// Refuses a slice of mapped SVM where a driver would take it for the device's side of that memory.
-#[inline]
-pub(super) fn check_not_svm(host: *const c_void) -> Result<()> {
-    match lock(&BLOCKS).range(..=host.addr()).next_back() {
-        Some((_, &end)) if host.addr() < end => refuse!(
-            Mapped,
-            "the slice is a map of shared virtual memory; drop the guard and use `copy`"
-        ),
-        _ => Ok(()),
-    }
-}
+use std::sync::Arc;
 
 /// Shared virtual memory that holds elements of `T`.
 ///
@@ -134,7 +116,7 @@ impl Block {
         if raw.is_null() {
             return refuse!(Driver, "clSVMAlloc refused {size} bytes with {flags:?}");
         }
-        lock(&BLOCKS).insert(raw.addr(), raw.addr() + size);
+        super::blocks::add(raw, size);
         Ok(Self {
             linear: Linear {
                 raw,
@@ -164,7 +146,7 @@ impl Drop for Block {
                 gated: false,
             }));
         }
-        lock(&BLOCKS).remove(&raw.addr());
+        super::blocks::remove(raw);
         if let Some(queue) = tracker.last_queue() {
             let free = Request {
                 touches: &[tracker.write()],

@@ -180,6 +180,7 @@ impl Block {
                 "the driver allocated {size} bytes at a null address"
             );
         }
+        super::blocks::add(raw, size);
         let tracker = Tracker::new(context, size);
         if let Some(device) = kind.device() {
             tracker.confine_to(device);
@@ -196,6 +197,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
+        super::blocks::remove(self.0.raw);
         let tracker = self.0.tracker.clone();
         let unused = Arc::new(Unused(Linear { tracker, ..self.0 }));
         // No command frees such memory, and a thread that did would often race the process's exit.

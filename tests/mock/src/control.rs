@@ -78,11 +78,16 @@ impl Mock {
     }
 
     /// Fails this thread's `nth` call from now, counted from 0. Releases and address look-ups do not
-    /// count, nor does `clSVMFree`: their callers could do nothing about a failure.
+    /// count, nor do direct frees: their callers could do nothing about a failure.
     pub fn fail_nth(self, nth: usize, code: cl_int) {
         let caller = thread::current().id();
         self.intercept(at_nth(nth, code, move |call| {
-            let exempt = ["clRelease", "clGetExtensionFunctionAddress", "clSVMFree"];
+            let exempt = [
+                "clRelease",
+                "clGetExtensionFunctionAddress",
+                "clSVMFree",
+                "clMemFree",
+            ];
             let counts = !exempt.iter().any(|start| call.command.starts_with(start));
             counts && thread::current().id() == caller
         }));

@@ -10,7 +10,7 @@ pub const TESTS: &[DriverTest] = tests![
     pending_replays_each_run_every_command: RECORDS,
     a_recording_keeps_the_arguments_of_its_time: RECORDS,
     what_was_recorded_may_be_dropped: RECORDS,
-    an_image_and_a_sampler_may_be_dropped: RECORDS + IMAGES,
+    a_sampler_is_kept_or_on_pocl_refused: RECORDS + IMAGES,
     shared_virtual_memory_is_recorded_and_kept: RECORDS + SVM,
     elements_of_any_size_are_filled: RECORDS,
     replays_are_ordered_with_other_queues: RECORDS,
@@ -149,7 +149,17 @@ fn what_was_recorded_may_be_dropped() -> TestResult {
     Ok(())
 }
 
-fn an_image_and_a_sampler_may_be_dropped() -> TestResult {
+fn a_sampler_is_kept_or_on_pocl_refused() -> TestResult {
+    if Device::preferred()?.version()?.contains("PoCL") {
+        let error = sample_in_a_replay().unwrap_err();
+        assert!(error.to_string().contains("sampler argument"), "{error}");
+    } else {
+        assert_eq!(sample_in_a_replay()?, [2]);
+    }
+    Ok(())
+}
+
+fn sample_in_a_replay() -> Result<Vec<u32>> {
     let (context, queue, _) = open()?;
     let source =
         "kernel void pick(read_only image2d_t image, sampler_t sampler, global uint *out) {
@@ -165,8 +175,7 @@ fn an_image_and_a_sampler_may_be_dropped() -> TestResult {
     unsafe { recording.launch(&mut pick, 1, (&image, &sampler, &mut out))? };
     drop((image, sampler));
     queue.replay(&recording.finish()?)?;
-    assert_eq!(queue.read_vec(&out)?, [2]);
-    Ok(())
+    queue.read_vec(&out)
 }
 
 fn shared_virtual_memory_is_recorded_and_kept() -> TestResult {

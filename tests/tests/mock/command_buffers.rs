@@ -7,6 +7,7 @@ use clbind::*;
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, eventually, tests};
 
+use crate::failures::sweep;
 use crate::support::{self, adding_kernel, refused};
 
 pub const TESTS: &[MockTest] = tests![
@@ -19,6 +20,7 @@ pub const TESTS: &[MockTest] = tests![
     a_driver_that_takes_one_replay_at_a_time_gets_one,
     replays_that_only_read_do_not_overlap,
     commands_wait_for_just_what_they_must,
+    each_call_may_fail,
 ];
 
 const ENQUEUE: &str = "clEnqueueCommandBufferKHR";
@@ -275,4 +277,19 @@ fn commands_wait_for_just_what_they_must(mock: Mock) -> TestResult {
         assert_eq!(std::mem::take(&mut *lists.lock().unwrap()), expected);
     }
     Ok(())
+}
+
+fn each_call_may_fail(mock: Mock) -> TestResult {
+    drop(open(mock, [0, 9, 8])?);
+    let program = |mock, done: &mut dyn FnMut()| {
+        let (_, queue) = support::open()?;
+        let (data, commands) = counter(mock, &queue)?;
+        queue.replay(&commands)?;
+        queue.replay(&commands)?;
+        assert_eq!(queue.read_vec(&data)?, [2]);
+        done();
+        Ok(())
+    };
+    let commands = "clCommandNDRangeKernelKHR clFinalizeCommandBufferKHR clEnqueueCommandBufferKHR";
+    sweep(mock, (3, 1), program, commands)
 }

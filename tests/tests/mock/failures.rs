@@ -27,10 +27,10 @@ pub const TESTS: &[MockTest] = tests![
 const FAILURE: i32 = sys::CL_OUT_OF_HOST_MEMORY;
 
 /// A program, which says when all that remains is to drop its objects.
-type Program = fn(Mock, &mut dyn FnMut()) -> Result<()>;
+pub type Program = fn(Mock, &mut dyn FnMut()) -> Result<()>;
 
 /// Runs `program` once for each of its calls, and fails that one. `commands` must be among them.
-fn sweep(mock: Mock, version: Version, program: Program, commands: &str) -> TestResult {
+pub fn sweep(mock: Mock, version: Version, program: Program, commands: &str) -> TestResult {
     drop(open_as(mock, version, Timing::OnWait)?);
     let mut failed_commands = BTreeSet::new();
     let failed_call = || mock.calls().into_iter().find(|call| call.status == FAILURE);

@@ -5,6 +5,7 @@ use clbind::*;
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, eventually, tests};
 
+use crate::failures::sweep;
 use crate::support::{adding_kernel, refused};
 
 pub const TESTS: &[MockTest] = tests![
@@ -14,6 +15,8 @@ pub const TESTS: &[MockTest] = tests![
     a_drop_behind_a_user_event_does_not_block,
     a_reading_map_excludes_the_device_without_concurrent_access,
     a_command_buffer_keeps_it_but_cannot_copy_it,
+    a_map_is_no_host_memory_to_a_transfer,
+    each_call_may_fail,
 ];
 
 const ACCESS: u64 = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
@@ -152,4 +155,36 @@ fn a_command_buffer_keeps_it_but_cannot_copy_it(mock: Mock) -> TestResult {
     drop(commands);
     assert_eq!(mock.count(FREE), 1);
     Ok(())
+}
+
+fn a_map_is_no_host_memory_to_a_transfer(mock: Mock) -> TestResult {
+    let (context, queue) = open(mock)?;
+    let mut usm = context.usm_zeroed::<u32>(UsmKind::Host, 1)?;
+    let mut other = context.usm_zeroed::<u32>(UsmKind::Host, 1)?;
+    let mut svm = context.svm_zeroed::<u32>(1)?;
+    for result in [
+        queue.write(&mut usm, 0, &queue.map(&svm, ..)?),
+        queue.read(&usm, 0, &mut queue.map_mut(&mut other, ..)?),
+    ] {
+        refused(result, ErrorKind::Mapped, &["the slice is a map"]);
+    }
+    let into_svm = queue.write(&mut svm, 0, &queue.map(&usm, ..)?);
+    refused(into_svm, ErrorKind::Mapped, &["the slice is a map"]);
+    Ok(())
+}
+
+fn each_call_may_fail(mock: Mock) -> TestResult {
+    drop(open(mock)?);
+    let program = |mock, done: &mut dyn FnMut()| {
+        let (context, queue) = open(mock)?;
+        let source = context.usm_from(UsmKind::Device(&queue.device()?), &[1u32])?;
+        let mut target = context.usm_zeroed(UsmKind::Host, 2)?;
+        queue.copy(&source, 0, &mut target, 1, 1)?;
+        assert_eq!(queue.read_vec(&target)?, [0, 1]);
+        done();
+        Ok(())
+    };
+    let commands =
+        "clDeviceMemAllocINTEL clHostMemAllocINTEL clEnqueueMemFillINTEL clEnqueueMemcpyINTEL";
+    sweep(mock, (3, 1), program, commands)
 }

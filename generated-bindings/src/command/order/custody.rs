@@ -126,8 +126,11 @@ impl Tracker {
     /// user event could hold it up, and otherwise on the callback thread.
     pub(crate) fn drop_when_idle(&self, value: Parent, may_block: bool) {
         let Ok(ends) = self.ends() else {
-            // A leak is better than a free under a running kernel.
-            return std::mem::forget(value);
+            if gate::is_closed() || self.wait_idle().is_err() {
+                // A leak is better than a free under a running kernel.
+                std::mem::forget(value);
+            }
+            return;
         };
         for end in ends {
             if may_block && !gate::is_closed() {

@@ -13,11 +13,11 @@ pub fn name_every_counterpart() {
     let _ = exists!(ext::KhrD3d10Sharing::enqueue_acquire_d3d10_objects);
     let _ = exists!(ext::KhrD3d10Sharing::enqueue_release_d3d10_objects);
     let _ = exists!(ext::KhrD3d11Sharing::get_device_ids_from_d3d11);
-    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_buffer);
-    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture2d);
-    let _ = exists!(ext::KhrD3d11Sharing::create_from_d3d11_texture3d);
-    let _ = exists!(ext::KhrD3d11Sharing::enqueue_acquire_d3d11_objects);
-    let _ = exists!(ext::KhrD3d11Sharing::enqueue_release_d3d11_objects);
+    let _ = exists!(Context::buffer_from_d3d11);
+    let _ = exists!(Context::image_from_d3d11_texture_2d);
+    let _ = exists!(Context::image_from_d3d11_texture_3d);
+    let _ = exists!(Commands::acquire_d3d11);
+    let _ = exists!(Acquired::release);
     let _ = exists!(ext::KhrDx9MediaSharing::get_device_ids_from_dx9_media_adapter);
     let _ = exists!(ext::KhrDx9MediaSharing::create_from_dx9_media_surface);
     let _ = exists!(ext::KhrDx9MediaSharing::enqueue_acquire_dx9_media_surfaces);
@@ -77,26 +77,26 @@ pub fn name_every_counterpart() {
     let _ = exists!(AcceleratorIntel::drop);
     let _ = exists!(ext::KhrGlEvent::create_event_from_gl_sync);
     let _ = exists!(Platform::current_device_for_gl_context_khr);
-    let _ = exists!(ext::KhrGlSharing::create_from_gl_buffer);
-    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture);
-    let _ = exists!(ext::KhrGlSharing::create_from_gl_renderbuffer);
-    let _ = exists!(ext::KhrGlSharing::get_gl_object_info);
+    let _ = exists!(Context::buffer_from_gl);
+    let _ = exists!(Context::image_from_gl_texture);
+    let _ = exists!(Context::image_from_gl_renderbuffer);
+    let _ = exists!(MemObject::gl_object);
     let _ = exists!(MemObject::gl_texture_target);
-    let _ = exists!(ext::KhrGlSharing::enqueue_acquire_gl_objects);
-    let _ = exists!(ext::KhrGlSharing::enqueue_release_gl_objects);
-    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture2d);
-    let _ = exists!(ext::KhrGlSharing::create_from_gl_texture3d);
+    let _ = exists!(Commands::acquire_gl);
+    let _ = exists!(Acquired::release);
+    let _ = exists!(Context::image_from_gl_texture);
+    let _ = exists!(Context::image_from_gl_texture);
     let _ = exists!(
         ext::IntelVaApiMediaSharing::get_device_ids_from_va_api_media_adapter
     );
     let _ = exists!(ext::IntelVaApiMediaSharing::create_from_va_api_media_surface);
     let _ = exists!(ext::IntelVaApiMediaSharing::enqueue_acquire_va_api_media_surfaces);
     let _ = exists!(ext::IntelVaApiMediaSharing::enqueue_release_va_api_media_surfaces);
-    let _ = exists!(ext::IntelUnifiedSharedMemory::host_mem_alloc);
-    let _ = exists!(ext::IntelUnifiedSharedMemory::device_mem_alloc);
-    let _ = exists!(ext::IntelUnifiedSharedMemory::shared_mem_alloc);
-    let _ = exists!(ext::IntelUnifiedSharedMemory::mem_free);
-    let _ = exists!(ext::IntelUnifiedSharedMemory::mem_blocking_free);
+    let _ = exists!(Context::usm_zeroed);
+    let _ = exists!(Context::usm_zeroed);
+    let _ = exists!(Context::usm_zeroed);
+    let _ = exists!(Usm::drop);
+    let _ = exists!(Usm::drop);
     let _ = exists!(Context::mem_alloc_flags_intel);
     let _ = exists!(ext::IntelUnifiedSharedMemory::set_kernel_arg_mem_pointer);
     let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_memset);
@@ -105,22 +105,22 @@ pub fn name_every_counterpart() {
     let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_migrate_mem);
     let _ = exists!(ext::IntelUnifiedSharedMemory::enqueue_mem_advise);
     let _ = exists!(ext::IntelCreateBufferWithProperties::create_buffer_with_properties);
-    let _ = exists!(ext::KhrCommandBuffer::create_command_buffer);
-    let _ = exists!(ext::KhrCommandBuffer::finalize_command_buffer);
+    let _ = exists!(Queue::record);
+    let _ = exists!(Recording::finish);
     let _ = exists!(CommandBufferKhr::from_raw);
     let _ = exists!(CommandBufferKhr::drop);
-    let _ = exists!(ext::KhrCommandBuffer::enqueue_command_buffer);
-    let _ = exists!(ext::KhrCommandBuffer::command_barrier_with_wait_list);
-    let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer);
+    let _ = exists!(Commands::replay);
+    let _ = exists!(Recording::barrier);
+    let _ = exists!(Recording::copy);
     let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer_rect);
     let _ = exists!(ext::KhrCommandBuffer::command_copy_buffer_to_image);
     let _ = exists!(ext::KhrCommandBuffer::command_copy_image);
     let _ = exists!(ext::KhrCommandBuffer::command_copy_image_to_buffer);
-    let _ = exists!(ext::KhrCommandBuffer::command_fill_buffer);
+    let _ = exists!(Recording::fill);
     let _ = exists!(ext::KhrCommandBuffer::command_fill_image);
-    let _ = exists!(ext::KhrCommandBuffer::command_nd_range_kernel);
-    let _ = exists!(ext::KhrCommandBuffer::command_svm_memcpy);
-    let _ = exists!(ext::KhrCommandBuffer::command_svm_mem_fill);
+    let _ = exists!(Recording::launch);
+    let _ = exists!(Recording::copy);
+    let _ = exists!(Recording::fill);
     let _ = exists!(CommandBufferKhr::queues_khr);
     let _ = exists!(ext::KhrCommandBufferMutableDispatch::update_mutable_commands);
     let _ = exists!(MutableCommandKhr::command_queue_khr);
@@ -293,23 +293,11 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
         "ext::KhrD3d10Sharing::enqueue_release_d3d10_objects",
     ),
     ("clGetDeviceIDsFromD3D11KHR", "ext::KhrD3d11Sharing::get_device_ids_from_d3d11"),
-    ("clCreateFromD3D11BufferKHR", "ext::KhrD3d11Sharing::create_from_d3d11_buffer"),
-    (
-        "clCreateFromD3D11Texture2DKHR",
-        "ext::KhrD3d11Sharing::create_from_d3d11_texture2d",
-    ),
-    (
-        "clCreateFromD3D11Texture3DKHR",
-        "ext::KhrD3d11Sharing::create_from_d3d11_texture3d",
-    ),
-    (
-        "clEnqueueAcquireD3D11ObjectsKHR",
-        "ext::KhrD3d11Sharing::enqueue_acquire_d3d11_objects",
-    ),
-    (
-        "clEnqueueReleaseD3D11ObjectsKHR",
-        "ext::KhrD3d11Sharing::enqueue_release_d3d11_objects",
-    ),
+    ("clCreateFromD3D11BufferKHR", "Context::buffer_from_d3d11"),
+    ("clCreateFromD3D11Texture2DKHR", "Context::image_from_d3d11_texture_2d"),
+    ("clCreateFromD3D11Texture3DKHR", "Context::image_from_d3d11_texture_3d"),
+    ("clEnqueueAcquireD3D11ObjectsKHR", "Commands::acquire_d3d11"),
+    ("clEnqueueReleaseD3D11ObjectsKHR", "Acquired::release"),
     (
         "clGetDeviceIDsFromDX9MediaAdapterKHR",
         "ext::KhrDx9MediaSharing::get_device_ids_from_dx9_media_adapter",
@@ -436,15 +424,15 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
     ("clReleaseAcceleratorINTEL", "AcceleratorIntel::drop"),
     ("clCreateEventFromGLsyncKHR", "ext::KhrGlEvent::create_event_from_gl_sync"),
     ("clGetGLContextInfoKHR", "Platform::current_device_for_gl_context_khr"),
-    ("clCreateFromGLBuffer", "ext::KhrGlSharing::create_from_gl_buffer"),
-    ("clCreateFromGLTexture", "ext::KhrGlSharing::create_from_gl_texture"),
-    ("clCreateFromGLRenderbuffer", "ext::KhrGlSharing::create_from_gl_renderbuffer"),
-    ("clGetGLObjectInfo", "ext::KhrGlSharing::get_gl_object_info"),
+    ("clCreateFromGLBuffer", "Context::buffer_from_gl"),
+    ("clCreateFromGLTexture", "Context::image_from_gl_texture"),
+    ("clCreateFromGLRenderbuffer", "Context::image_from_gl_renderbuffer"),
+    ("clGetGLObjectInfo", "MemObject::gl_object"),
     ("clGetGLTextureInfo", "MemObject::gl_texture_target"),
-    ("clEnqueueAcquireGLObjects", "ext::KhrGlSharing::enqueue_acquire_gl_objects"),
-    ("clEnqueueReleaseGLObjects", "ext::KhrGlSharing::enqueue_release_gl_objects"),
-    ("clCreateFromGLTexture2D", "ext::KhrGlSharing::create_from_gl_texture2d"),
-    ("clCreateFromGLTexture3D", "ext::KhrGlSharing::create_from_gl_texture3d"),
+    ("clEnqueueAcquireGLObjects", "Commands::acquire_gl"),
+    ("clEnqueueReleaseGLObjects", "Acquired::release"),
+    ("clCreateFromGLTexture2D", "Context::image_from_gl_texture"),
+    ("clCreateFromGLTexture3D", "Context::image_from_gl_texture"),
     (
         "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
         "ext::IntelVaApiMediaSharing::get_device_ids_from_va_api_media_adapter",
@@ -461,11 +449,11 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
         "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
         "ext::IntelVaApiMediaSharing::enqueue_release_va_api_media_surfaces",
     ),
-    ("clHostMemAllocINTEL", "ext::IntelUnifiedSharedMemory::host_mem_alloc"),
-    ("clDeviceMemAllocINTEL", "ext::IntelUnifiedSharedMemory::device_mem_alloc"),
-    ("clSharedMemAllocINTEL", "ext::IntelUnifiedSharedMemory::shared_mem_alloc"),
-    ("clMemFreeINTEL", "ext::IntelUnifiedSharedMemory::mem_free"),
-    ("clMemBlockingFreeINTEL", "ext::IntelUnifiedSharedMemory::mem_blocking_free"),
+    ("clHostMemAllocINTEL", "Context::usm_zeroed"),
+    ("clDeviceMemAllocINTEL", "Context::usm_zeroed"),
+    ("clSharedMemAllocINTEL", "Context::usm_zeroed"),
+    ("clMemFreeINTEL", "Usm::drop"),
+    ("clMemBlockingFreeINTEL", "Usm::drop"),
     ("clGetMemAllocInfoINTEL", "Context::mem_alloc_flags_intel"),
     (
         "clSetKernelArgMemPointerINTEL",
@@ -480,16 +468,13 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
         "clCreateBufferWithPropertiesINTEL",
         "ext::IntelCreateBufferWithProperties::create_buffer_with_properties",
     ),
-    ("clCreateCommandBufferKHR", "ext::KhrCommandBuffer::create_command_buffer"),
-    ("clFinalizeCommandBufferKHR", "ext::KhrCommandBuffer::finalize_command_buffer"),
+    ("clCreateCommandBufferKHR", "Queue::record"),
+    ("clFinalizeCommandBufferKHR", "Recording::finish"),
     ("clRetainCommandBufferKHR", "CommandBufferKhr::from_raw"),
     ("clReleaseCommandBufferKHR", "CommandBufferKhr::drop"),
-    ("clEnqueueCommandBufferKHR", "ext::KhrCommandBuffer::enqueue_command_buffer"),
-    (
-        "clCommandBarrierWithWaitListKHR",
-        "ext::KhrCommandBuffer::command_barrier_with_wait_list",
-    ),
-    ("clCommandCopyBufferKHR", "ext::KhrCommandBuffer::command_copy_buffer"),
+    ("clEnqueueCommandBufferKHR", "Commands::replay"),
+    ("clCommandBarrierWithWaitListKHR", "Recording::barrier"),
+    ("clCommandCopyBufferKHR", "Recording::copy"),
     ("clCommandCopyBufferRectKHR", "ext::KhrCommandBuffer::command_copy_buffer_rect"),
     (
         "clCommandCopyBufferToImageKHR",
@@ -500,11 +485,11 @@ pub const COUNTERPARTS: &[(&str, &str)] = &[
         "clCommandCopyImageToBufferKHR",
         "ext::KhrCommandBuffer::command_copy_image_to_buffer",
     ),
-    ("clCommandFillBufferKHR", "ext::KhrCommandBuffer::command_fill_buffer"),
+    ("clCommandFillBufferKHR", "Recording::fill"),
     ("clCommandFillImageKHR", "ext::KhrCommandBuffer::command_fill_image"),
-    ("clCommandNDRangeKernelKHR", "ext::KhrCommandBuffer::command_nd_range_kernel"),
-    ("clCommandSVMMemcpyKHR", "ext::KhrCommandBuffer::command_svm_memcpy"),
-    ("clCommandSVMMemFillKHR", "ext::KhrCommandBuffer::command_svm_mem_fill"),
+    ("clCommandNDRangeKernelKHR", "Recording::launch"),
+    ("clCommandSVMMemcpyKHR", "Recording::copy"),
+    ("clCommandSVMMemFillKHR", "Recording::fill"),
     ("clGetCommandBufferInfoKHR", "CommandBufferKhr::queues_khr"),
     (
         "clUpdateMutableCommandsKHR",
