@@ -296,12 +296,17 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The first owner of a type.
-    pub fn type_provenance(&self, name: &str) -> String {
-        let gate = self.api.types.get(name).map(|ty| &ty.gate);
-        match gate.and_then(|gate| gate.terms().first()?.last()) {
-            Some(owner) => self.provenance(name, Some(*owner), None),
-            None => "Present with every feature.".to_owned(),
+    /// The first owner of a type, unless every build has it.
+    pub fn type_provenance(&self, name: &str) -> Option<String> {
+        let owner = self.api.types.get(name)?.gate.terms().first()?.last()?;
+        Some(self.provenance(name, Some(*owner), None))
+    }
+
+    /// The documentation of the counterpart of the C type `name`.
+    pub fn type_docs(&self, name: &str, text: &str) -> TokenStream {
+        match self.type_provenance(name) {
+            Some(provenance) => aliased(&format!("{text} {provenance}"), name),
+            None => aliased(text, name),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The handle types, which retain and release themselves.
 
-use crate::context::{Context, Kind, aliased};
+use crate::context::{Context, Kind};
 use crate::layout::safety;
 use clbind_registry::api::Handle;
 use proc_macro2::TokenStream;
@@ -34,10 +34,7 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
             " It must stay so while the result is used.",
         ),
     };
-    let docs = aliased(
-        &format!("A `{key}`. {summary} {}", cx.type_provenance(key)),
-        key,
-    );
+    let docs = cx.type_docs(key, &format!("A `{key}`.\n\n{summary}"));
     let aliases = handle.counting.iter().flatten();
     let contract = safety(&format!(
         "`raw` must be null, which is an error, or a live `{key}` of `platform`.{outlives}"

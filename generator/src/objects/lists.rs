@@ -1,7 +1,7 @@
 //! The builders of property lists.
 
 use super::values;
-use crate::context::{Context, Kind, aliased};
+use crate::context::{Context, Kind};
 use crate::layout::safety;
 use crate::naming::{Scope, ident};
 use clbind_registry::api::{Key, List, Shape};
@@ -19,11 +19,10 @@ pub(super) fn list(cx: &Context, key: &str, list: &List, cfg: TokenStream) -> To
         );
         setter(cx, list, key, &name)
     });
-    let summary = format!(
-        "A list of `{key}`. Setting a key again replaces its value. {}",
-        cx.type_provenance(key)
+    let docs = cx.type_docs(
+        key,
+        &format!("A list of `{key}`.\n\nSetting a key again replaces its value."),
     );
-    let docs = aliased(&summary, key);
     quote! {
         #docs
         #cfg

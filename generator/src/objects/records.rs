@@ -1,7 +1,7 @@
 //! The typed counterparts of C structs, and the conversions both ways.
 
 use super::values;
-use crate::context::{Context, Kind, aliased, doc, field_names, locals};
+use crate::context::{Context, Kind, doc, field_names, locals};
 use crate::layout::safety;
 use crate::naming::{Scope, ident};
 use clbind_registry::api::{Content, Definition, Record, Shape};
@@ -131,10 +131,7 @@ pub(super) fn record(cx: &Context, key: &str, record: &Record, cfg: TokenStream)
         quote!(unsafe)
     });
     let (docs, derives) = (
-        aliased(
-            &format!("A typed `{key}`. {}", cx.type_provenance(key)),
-            key,
-        ),
+        cx.type_docs(key, &format!("A typed `{key}`.")),
         derives(cx, record),
     );
     quote! {

@@ -1,7 +1,7 @@
 //! The newtypes for groups of constants, and their tables of names.
 
 use super::constants::integer;
-use crate::context::{Context, Kind, aliased, doc, prose};
+use crate::context::{Context, Kind, doc, prose};
 use crate::naming::{Scope, ident};
 use clbind_registry::api::{Gate, Group, GroupKind, GroupMember, Notation};
 use heck::ToUpperCamelCase;
@@ -42,17 +42,13 @@ pub(super) fn newtype(cx: &Context, key: &str, group: &Group, cfg: TokenStream) 
     let (what, methods) = match group.kind {
         GroupKind::Enum => ("A value", quote!(enum_methods)),
         GroupKind::Errors => ("A status code", quote!(enum_methods)),
-        GroupKind::Flags => ("A set of bits", quote!(flag_methods)),
+        GroupKind::Flags => ("Flags", quote!(flag_methods)),
     };
-    let docs = match group.ty.name() {
-        Some(ty) if ty == key => aliased(
-            &format!(
-                "{what} of `{key}`, which may be one with no name. {}",
-                cx.type_provenance(key)
-            ),
-            key,
-        ),
-        _ => doc(&format!("{what}, which may be one with no name.")),
+    let kept = "Values that have no name here are kept.";
+    let docs = match (group.ty.name(), group.members.first()) {
+        (Some(ty), _) if ty == key => cx.type_docs(key, &format!("{what} of `{key}`.\n\n{kept}")),
+        (_, Some(first)) => doc(&format!("{what} such as `{}`.\n\n{kept}", first.constant)),
+        (_, None) => doc(&format!("{what}.\n\n{kept}")),
     };
     let description = (group.kind == GroupKind::Errors).then(|| description(cx, group));
     quote! {

@@ -7,7 +7,11 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 pub(super) fn definition(cx: &Context, name: &str, ty: &TypeDef, cfg: TokenStream) -> TokenStream {
-    let (provenance, name) = (doc(&cx.type_provenance(name)), cx.sys(name));
+    let provenance = cx.type_provenance(name);
+    let provenance = doc(provenance
+        .as_deref()
+        .unwrap_or("Present with every feature."));
+    let name = cx.sys(name);
     let item = match &ty.definition {
         Definition::Alias(target) => {
             let target = cx.ty(target);

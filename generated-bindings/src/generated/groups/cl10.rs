@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A status code, which may be one with no name.
+/// A status code such as `CL_SUCCESS`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct ErrorCode(sys::cl_int);
@@ -1011,7 +1013,9 @@ impl ErrorCode {
     ];
 }
 
-/// A set of bits of `cl_device_type`, which may be one with no name. Present with every feature.
+/// Flags of `cl_device_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1061,7 +1065,9 @@ impl DeviceType {
     ];
 }
 
-/// A value of `cl_platform_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_platform_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_platform_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1219,7 +1225,9 @@ impl PlatformInfo {
     ];
 }
 
-/// A value of `cl_device_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_device_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3334,7 +3342,9 @@ impl DeviceInfo {
     ];
 }
 
-/// A set of bits of `cl_device_fp_config`, which may be one with no name. Present with every feature.
+/// Flags of `cl_device_fp_config`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_fp_config")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3393,7 +3403,9 @@ impl DeviceFpConfig {
     ];
 }
 
-/// A value of `cl_device_mem_cache_type`, which may be one with no name. Present with every feature.
+/// A value of `cl_device_mem_cache_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_mem_cache_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3421,7 +3433,9 @@ impl DeviceMemCacheType {
     ];
 }
 
-/// A value of `cl_device_local_mem_type`, which may be one with no name. Present with every feature.
+/// A value of `cl_device_local_mem_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_local_mem_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3444,7 +3458,9 @@ impl DeviceLocalMemType {
     ];
 }
 
-/// A set of bits of `cl_device_exec_capabilities`, which may be one with no name. Present with every feature.
+/// Flags of `cl_device_exec_capabilities`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_device_exec_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3467,7 +3483,9 @@ impl DeviceExecCapabilities {
     ];
 }
 
-/// A set of bits of `cl_command_queue_properties`, which may be one with no name. Present with every feature.
+/// Flags of `cl_command_queue_properties`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_command_queue_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3542,7 +3560,9 @@ impl CommandQueueProperties {
     ];
 }
 
-/// A value of `cl_context_properties`, which may be one with no name. Present with every feature.
+/// A value of `cl_context_properties`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_context_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3695,7 +3715,9 @@ impl ContextProperty {
     ];
 }
 
-/// A value of `cl_context_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_context_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_context_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3756,7 +3778,9 @@ impl ContextInfo {
     ];
 }
 
-/// A value of `cl_command_queue_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_command_queue_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_command_queue_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3822,7 +3846,9 @@ impl CommandQueueInfo {
     ];
 }
 
-/// A value of `cl_channel_order`, which may be one with no name. Present with every feature.
+/// A value of `cl_channel_order`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_channel_order")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4007,7 +4033,9 @@ impl ChannelOrder {
     ];
 }
 
-/// A value of `cl_channel_type`, which may be one with no name. Present with every feature.
+/// A value of `cl_channel_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_channel_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4163,7 +4191,9 @@ impl ChannelDataType {
     ];
 }
 
-/// A set of bits of `cl_mem_flags`, which may be one with no name. Present with every feature.
+/// Flags of `cl_mem_flags`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_mem_flags")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4368,7 +4398,9 @@ impl MemFlags {
     ];
 }
 
-/// A value of `cl_mem_object_type`, which may be one with no name. Present with every feature.
+/// A value of `cl_mem_object_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_mem_object_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4431,7 +4463,9 @@ impl MemObjectType {
     ];
 }
 
-/// A value of `cl_mem_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_mem_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_mem_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4567,7 +4601,9 @@ impl MemInfo {
     ];
 }
 
-/// A value of `cl_image_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_image_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_image_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4679,7 +4715,9 @@ impl ImageInfo {
     ];
 }
 
-/// A value of `cl_addressing_mode`, which may be one with no name. Present with every feature.
+/// A value of `cl_addressing_mode`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_addressing_mode")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4719,7 +4757,9 @@ impl AddressingMode {
     ];
 }
 
-/// A value of `cl_filter_mode`, which may be one with no name. Present with every feature.
+/// A value of `cl_filter_mode`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_filter_mode")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4742,7 +4782,9 @@ impl FilterMode {
     ];
 }
 
-/// A value of `cl_sampler_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_sampler_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_sampler_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4826,7 +4868,9 @@ impl SamplerInfo {
     ];
 }
 
-/// A set of bits of `cl_map_flags`, which may be one with no name. Present with every feature.
+/// Flags of `cl_map_flags`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_map_flags")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4856,7 +4900,9 @@ impl MapFlags {
     ];
 }
 
-/// A value of `cl_program_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_program_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_program_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -4971,7 +5017,9 @@ impl ProgramInfo {
     ];
 }
 
-/// A value of `cl_program_build_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_program_build_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_program_build_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5020,7 +5068,9 @@ impl ProgramBuildInfo {
     ];
 }
 
-/// A value of `cl_build_status`, which may be one with no name. Present with every feature.
+/// A value of `cl_build_status`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_build_status")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5053,7 +5103,9 @@ impl BuildStatus {
     ];
 }
 
-/// A value of `cl_kernel_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_kernel_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_kernel_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5104,7 +5156,9 @@ impl KernelInfo {
     ];
 }
 
-/// A value of `cl_kernel_work_group_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_kernel_work_group_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_kernel_work_group_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5170,7 +5224,9 @@ impl KernelWorkGroupInfo {
     ];
 }
 
-/// A value of `cl_event_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_event_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_event_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5225,7 +5281,9 @@ impl EventInfo {
     ];
 }
 
-/// A value of `cl_command_type`, which may be one with no name. Present with every feature.
+/// A value of `cl_command_type`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_command_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5757,7 +5815,9 @@ impl CommandType {
     ];
 }
 
-/// A value of `cl_profiling_info`, which may be one with no name. Present with every feature.
+/// A value of `cl_profiling_info`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_profiling_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5797,7 +5857,9 @@ impl ProfilingInfo {
     ];
 }
 
-/// A value of `cl_khronos_vendor_id`, which may be one with no name. Present with every feature.
+/// A value of `cl_khronos_vendor_id`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_khronos_vendor_id")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5820,7 +5882,9 @@ impl KhronosVendorId {
     ];
 }
 
-/// A set of bits of `cl_mem_alloc_flags_img`, which may be one with no name. Present with every feature.
+/// Flags of `cl_mem_alloc_flags_img`.
+///
+/// Values that have no name here are kept.
 #[doc(alias = "cl_mem_alloc_flags_img")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -5873,7 +5937,9 @@ impl MemAllocFlagsImg {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_COMPLETE`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct ExecutionStatus(sys::cl_int);

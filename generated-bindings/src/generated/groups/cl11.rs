@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_buffer_create_type`, which may be one with no name. Since [OpenCL 1.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_buffer_create_type).
+/// A value of `cl_buffer_create_type`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_buffer_create_type).
 #[doc(alias = "cl_buffer_create_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

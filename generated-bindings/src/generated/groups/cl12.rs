@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_affinity_domain`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_affinity_domain).
+/// Flags of `cl_device_affinity_domain`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_affinity_domain).
 #[doc(alias = "cl_device_affinity_domain")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -48,7 +50,9 @@ impl DeviceAffinityDomain {
     ];
 }
 
-/// A set of bits of `cl_mem_migration_flags`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_migration_flags).
+/// Flags of `cl_mem_migration_flags`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_migration_flags).
 #[doc(alias = "cl_mem_migration_flags")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -73,7 +77,9 @@ impl MemMigrationFlags {
     ];
 }
 
-/// A value of `cl_kernel_arg_info`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_info).
+/// A value of `cl_kernel_arg_info`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_info).
 #[doc(alias = "cl_kernel_arg_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -123,7 +129,9 @@ impl KernelArgInfo {
     ];
 }
 
-/// A value of `cl_kernel_arg_address_qualifier`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_address_qualifier).
+/// A value of `cl_kernel_arg_address_qualifier`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_address_qualifier).
 #[doc(alias = "cl_kernel_arg_address_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -156,7 +164,9 @@ impl KernelArgAddressQualifier {
     ];
 }
 
-/// A value of `cl_kernel_arg_access_qualifier`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_access_qualifier).
+/// A value of `cl_kernel_arg_access_qualifier`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_access_qualifier).
 #[doc(alias = "cl_kernel_arg_access_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -189,7 +199,9 @@ impl KernelArgAccessQualifier {
     ];
 }
 
-/// A set of bits of `cl_kernel_arg_type_qualifier`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_type_qualifier).
+/// Flags of `cl_kernel_arg_type_qualifier`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_type_qualifier).
 #[doc(alias = "cl_kernel_arg_type_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_svm_mem_flags`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_mem_flags).
+/// Flags of `cl_svm_mem_flags`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_mem_flags).
 #[doc(alias = "cl_svm_mem_flags")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -76,7 +78,9 @@ impl SvmMemFlags {
     ];
 }
 
-/// A value of `cl_pipe_info`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_info).
+/// A value of `cl_pipe_info`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_info).
 #[doc(alias = "cl_pipe_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

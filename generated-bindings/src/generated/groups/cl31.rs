@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_integer_dot_product_capabilities`, which may be one with no name. Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities).
+/// Flags of `cl_device_integer_dot_product_capabilities`.
+///
+/// Values that have no name here are kept. Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities).
 #[doc(alias = "cl_device_integer_dot_product_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_controlled_termination_capabilities_arm`, which may be one with no name. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_controlled_termination_capabilities_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_controlled_termination_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -40,7 +42,9 @@ impl DeviceControlledTerminationCapabilitiesArm {
     ];
 }
 
-/// A value of `cl_command_termination_reason_arm`, which may be one with no name. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_command_termination_reason_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_command_termination_reason_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_import_properties_arm`, which may be one with no name. From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_import_properties_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_import_properties_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -62,7 +64,9 @@ impl ImportPropertyArm {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_IMPORT_TYPE_HOST_ARM`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct ImportTypeArm(sys::cl_import_properties_arm);

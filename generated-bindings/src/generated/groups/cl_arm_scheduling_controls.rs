@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_scheduling_controls_capabilities_arm`, which may be one with no name. From [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_scheduling_controls_capabilities_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_scheduling_controls_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

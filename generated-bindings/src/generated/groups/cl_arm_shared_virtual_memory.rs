@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_svm_mem_flags_arm`, which may be one with no name. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_svm_mem_flags_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_svm_mem_flags_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -43,7 +45,9 @@ impl SvmMemFlagsArm {
     ];
 }
 
-/// A value of `cl_kernel_exec_info_arm`, which may be one with no name. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_kernel_exec_info_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_kernel_exec_info_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -73,7 +77,9 @@ impl KernelExecInfoArm {
     ];
 }
 
-/// A set of bits of `cl_device_svm_capabilities_arm`, which may be one with no name. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_svm_capabilities_arm`.
+///
+/// Values that have no name here are kept. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_svm_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

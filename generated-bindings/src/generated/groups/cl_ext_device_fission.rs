@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_device_partition_property_ext`, which may be one with no name. From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_device_partition_property_ext`.
+///
+/// Values that have no name here are kept. From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_partition_property_ext")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -43,7 +45,9 @@ impl DevicePartitionPropertyExt {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_AFFINITY_DOMAIN_L1_CACHE_EXT`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct AffinityDomainExt(sys::cl_device_partition_property_ext);

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_image_requirements_info_ext`, which may be one with no name. From [`cl_ext_image_requirements_info`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_image_requirements_info_ext`.
+///
+/// Values that have no name here are kept. From [`cl_ext_image_requirements_info`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_image_requirements_info_ext")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

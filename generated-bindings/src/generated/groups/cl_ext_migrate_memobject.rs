@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_mem_migration_flags_ext`, which may be one with no name. From [`cl_ext_migrate_memobject`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_mem_migration_flags_ext`.
+///
+/// Values that have no name here are kept. From [`cl_ext_migrate_memobject`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_migration_flags_ext")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_mipmap_filter_mode_img`, which may be one with no name. From [`cl_img_generate_mipmap`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_mipmap_filter_mode_img`.
+///
+/// Values that have no name here are kept. From [`cl_img_generate_mipmap`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mipmap_filter_mode_img")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_scheduling_controls_capabilities_img`, which may be one with no name. From [`cl_img_scheduling_controls`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_scheduling_controls_capabilities_img`.
+///
+/// Values that have no name here are kept. From [`cl_img_scheduling_controls`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_scheduling_controls_capabilities_img")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

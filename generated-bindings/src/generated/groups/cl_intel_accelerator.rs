@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_accelerator_info_intel`, which may be one with no name. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_accelerator_info_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_accelerator_info_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_feature_capabilities_intel`, which may be one with no name. From [`cl_intel_device_attribute_query`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_feature_capabilities_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_device_attribute_query`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_feature_capabilities_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

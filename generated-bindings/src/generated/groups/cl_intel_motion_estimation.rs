@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value, which may be one with no name.
+/// A value such as `CL_ME_MB_TYPE_16x16_INTEL`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct MeMbTypeIntel(sys::cl_uint);
@@ -30,7 +32,9 @@ impl MeMbTypeIntel {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_ME_SUBPIXEL_MODE_INTEGER_INTEL`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct MeSubpixelModeIntel(sys::cl_uint);
@@ -57,7 +61,9 @@ impl MeSubpixelModeIntel {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_ME_SAD_ADJUST_MODE_NONE_INTEL`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct MeSadAdjustModeIntel(sys::cl_uint);
@@ -79,7 +85,9 @@ impl MeSadAdjustModeIntel {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL`.
+///
+/// Values that have no name here are kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct MeSearchPathIntel(sys::cl_uint);

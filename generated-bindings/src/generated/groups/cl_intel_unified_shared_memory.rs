@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_unified_shared_memory_capabilities_intel`, which may be one with no name. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_device_unified_shared_memory_capabilities_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_unified_shared_memory_capabilities_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -62,7 +64,9 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     ];
 }
 
-/// A set of bits of `cl_mem_alloc_flags_intel`, which may be one with no name. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// Flags of `cl_mem_alloc_flags_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_alloc_flags_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -104,7 +108,9 @@ impl MemAllocFlagsIntel {
     ];
 }
 
-/// A value of `cl_mem_info_intel`, which may be one with no name. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_mem_info_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_info_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_va_api_device_source_intel`, which may be one with no name. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_va_api_device_source_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_va_api_device_source_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -21,7 +23,9 @@ impl VaApiDeviceSourceIntel {
     ];
 }
 
-/// A value of `cl_va_api_device_set_intel`, which may be one with no name. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_va_api_device_set_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_va_api_device_set_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

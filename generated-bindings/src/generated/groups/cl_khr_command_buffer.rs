@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_command_buffer_capabilities_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_command_buffer_capabilities_khr).
+/// Flags of `cl_device_command_buffer_capabilities_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_command_buffer_capabilities_khr).
 #[doc(alias = "cl_device_command_buffer_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -70,7 +72,9 @@ impl DeviceCommandBufferCapabilitiesKhr {
     ];
 }
 
-/// A value of `cl_command_buffer_info_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_info_khr).
+/// A value of `cl_command_buffer_info_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_info_khr).
 #[doc(alias = "cl_command_buffer_info_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -117,7 +121,9 @@ impl CommandBufferInfoKhr {
     ];
 }
 
-/// A value of `cl_command_buffer_state_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_state_khr).
+/// A value of `cl_command_buffer_state_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_state_khr).
 #[doc(alias = "cl_command_buffer_state_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -146,7 +152,9 @@ impl CommandBufferStateKhr {
     ];
 }
 
-/// A value of `cl_command_buffer_properties_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
+/// A value of `cl_command_buffer_properties_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
 #[doc(alias = "cl_command_buffer_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -177,7 +185,9 @@ impl CommandBufferPropertyKhr {
     ];
 }
 
-/// A set of bits of `cl_command_buffer_flags_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_flags_khr).
+/// Flags of `cl_command_buffer_flags_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_flags_khr).
 #[doc(alias = "cl_command_buffer_flags_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -212,7 +222,9 @@ impl CommandBufferFlagsKhr {
     ];
 }
 
-/// A value of `cl_command_properties_khr`, which may be one with no name. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
+/// A value of `cl_command_properties_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
 #[doc(alias = "cl_command_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_mutable_dispatch_fields_khr`, which may be one with no name. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_fields_khr).
+/// Flags of `cl_mutable_dispatch_fields_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_fields_khr).
 #[doc(alias = "cl_mutable_dispatch_fields_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -41,7 +43,9 @@ impl MutableDispatchFieldsKhr {
     ];
 }
 
-/// A value of `cl_mutable_command_info_khr`, which may be one with no name. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_info_khr).
+/// A value of `cl_mutable_command_info_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_info_khr).
 #[doc(alias = "cl_mutable_command_info_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -126,7 +130,9 @@ impl MutableCommandInfoKhr {
     ];
 }
 
-/// A value of `cl_command_buffer_update_type_khr`, which may be one with no name. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_update_type_khr).
+/// A value of `cl_command_buffer_update_type_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_update_type_khr).
 #[doc(alias = "cl_command_buffer_update_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -151,7 +157,9 @@ impl CommandBufferUpdateTypeKhr {
     ];
 }
 
-/// A set of bits of `cl_mutable_dispatch_asserts_khr`, which may be one with no name. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_asserts_khr).
+/// Flags of `cl_mutable_dispatch_asserts_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_asserts_khr).
 #[doc(alias = "cl_mutable_dispatch_asserts_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

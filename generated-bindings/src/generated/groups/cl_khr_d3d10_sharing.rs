@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_d3d10_device_source_khr`, which may be one with no name. From [`cl_khr_d3d10_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d10_device_source_khr).
+/// A value of `cl_d3d10_device_source_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_d3d10_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d10_device_source_khr).
 #[doc(alias = "cl_d3d10_device_source_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -26,7 +28,9 @@ impl D3d10DeviceSourceKhr {
     ];
 }
 
-/// A value of `cl_d3d10_device_set_khr`, which may be one with no name. From [`cl_khr_d3d10_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d10_device_set_khr).
+/// A value of `cl_d3d10_device_set_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_d3d10_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d10_device_set_khr).
 #[doc(alias = "cl_d3d10_device_set_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

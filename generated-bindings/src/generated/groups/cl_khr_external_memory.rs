@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_external_memory_handle_type_khr`, which may be one with no name. From [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_external_memory_handle_type_khr).
+/// A value of `cl_external_memory_handle_type_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_external_memory_handle_type_khr).
 #[doc(alias = "cl_external_memory_handle_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_gl_context_info`, which may be one with no name. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_context_info).
+/// A value of `cl_gl_context_info`.
+///
+/// Values that have no name here are kept. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_context_info).
 #[doc(alias = "cl_gl_context_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -35,7 +37,9 @@ impl GlContextInfo {
     ];
 }
 
-/// A value of `cl_gl_object_type`, which may be one with no name. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_object_type).
+/// A value of `cl_gl_object_type`.
+///
+/// Values that have no name here are kept. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_object_type).
 #[doc(alias = "cl_gl_object_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -92,7 +96,9 @@ impl GlObjectType {
     ];
 }
 
-/// A value of `cl_gl_texture_info`, which may be one with no name. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_texture_info).
+/// A value of `cl_gl_texture_info`.
+///
+/// Values that have no name here are kept. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_texture_info).
 #[doc(alias = "cl_gl_texture_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

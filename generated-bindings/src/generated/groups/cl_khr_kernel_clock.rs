@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_device_kernel_clock_capabilities_khr`, which may be one with no name. From [`cl_khr_kernel_clock`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_kernel_clock_capabilities_khr).
+/// Flags of `cl_device_kernel_clock_capabilities_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_kernel_clock`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_kernel_clock_capabilities_khr).
 #[doc(alias = "cl_device_kernel_clock_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

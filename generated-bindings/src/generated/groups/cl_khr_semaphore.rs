@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_semaphore_properties_khr`, which may be one with no name. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_properties_khr).
+/// A value of `cl_semaphore_properties_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_properties_khr).
 #[doc(alias = "cl_semaphore_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -92,7 +94,9 @@ impl SemaphorePropertyKhr {
     ];
 }
 
-/// A value of `cl_semaphore_info_khr`, which may be one with no name. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_info_khr).
+/// A value of `cl_semaphore_info_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_info_khr).
 #[doc(alias = "cl_semaphore_info_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -151,7 +155,9 @@ impl SemaphoreInfoKhr {
     ];
 }
 
-/// A value of `cl_semaphore_type_khr`, which may be one with no name. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_type_khr).
+/// A value of `cl_semaphore_type_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_type_khr).
 #[doc(alias = "cl_semaphore_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A set of bits of `cl_svm_capabilities_khr`, which may be one with no name. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_capabilities_khr).
+/// Flags of `cl_svm_capabilities_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_capabilities_khr).
 #[doc(alias = "cl_svm_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -130,7 +132,9 @@ impl SvmCapabilitiesKhr {
     ];
 }
 
-/// A value of `cl_svm_alloc_properties_khr`, which may be one with no name. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_properties_khr).
+/// A value of `cl_svm_alloc_properties_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_properties_khr).
 #[doc(alias = "cl_svm_alloc_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -191,7 +195,9 @@ impl SvmAllocPropertyKhr {
     ];
 }
 
-/// A set of bits of `cl_svm_alloc_access_flags_khr`, which may be one with no name. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_access_flags_khr).
+/// Flags of `cl_svm_alloc_access_flags_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_access_flags_khr).
 #[doc(alias = "cl_svm_alloc_access_flags_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -226,7 +232,9 @@ impl SvmAllocAccessFlagsKhr {
     ];
 }
 
-/// A set of bits of `cl_svm_free_flags_khr`, which may be one with no name. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_flags_khr).
+/// Flags of `cl_svm_free_flags_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_flags_khr).
 #[doc(alias = "cl_svm_free_flags_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -238,7 +246,9 @@ impl SvmFreeFlagsKhr {
     pub(crate) const NAMES: Table = &[];
 }
 
-/// A value of `cl_svm_pointer_info_khr`, which may be one with no name. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_pointer_info_khr).
+/// A value of `cl_svm_pointer_info_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_pointer_info_khr).
 #[doc(alias = "cl_svm_pointer_info_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

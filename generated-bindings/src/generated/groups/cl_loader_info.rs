@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_icdl_info`, which may be one with no name. From [`cl_loader_info`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_icdl_info`.
+///
+/// Values that have no name here are kept. From [`cl_loader_info`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_icdl_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_layer_info`, which may be one with no name. From [`cl_loader_layers`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_layer_info`.
+///
+/// Values that have no name here are kept. From [`cl_loader_layers`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_layer_info")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_perf_hint_qcom`, which may be one with no name. From [`cl_qcom_perf_hint`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_perf_hint_qcom`.
+///
+/// Values that have no name here are kept. From [`cl_qcom_perf_hint`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_perf_hint_qcom")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,9 @@
 use crate::names::{Table, enum_methods, flag_methods};
 use crate::sys;
 
-/// A value of `cl_accelerator_type_intel`, which may be one with no name. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_accelerator_type_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_accelerator_type_intel")]
 #[cfg(any(feature = "cl_intel_accelerator", feature = "cl_intel_motion_estimation"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +33,9 @@ impl AcceleratorTypeIntel {
     ];
 }
 
-/// A value of `cl_egl_image_properties_khr`, which may be one with no name. From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
+/// A value of `cl_egl_image_properties_khr`.
+///
+/// Values that have no name here are kept. From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
 #[doc(alias = "cl_egl_image_properties_khr")]
 #[cfg(any(feature = "cl_khr_egl_image", feature = "cl_intel_egl_image_yuv"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,7 +56,9 @@ impl EglImagePropertyKhr {
     ];
 }
 
-/// A set of bits of `cl_device_svm_capabilities`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_svm_capabilities).
+/// Flags of `cl_device_svm_capabilities`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_svm_capabilities).
 #[doc(alias = "cl_device_svm_capabilities")]
 #[cfg(any(feature = "cl20", feature = "cl_img_safety_mechanisms"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,7 +101,9 @@ impl DeviceSvmCapabilities {
     ];
 }
 
-/// A value of `cl_device_partition_property`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
+/// A value of `cl_device_partition_property`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
 #[doc(alias = "cl_device_partition_property")]
 #[cfg(any(feature = "cl12", feature = "cl_intel_device_partition_by_names"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -139,7 +147,9 @@ impl DevicePartitionProperty {
     ];
 }
 
-/// A value of `cl_queue_properties`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
+/// A value of `cl_queue_properties`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
 #[doc(alias = "cl_queue_properties")]
 #[cfg(
     any(
@@ -286,7 +296,9 @@ impl QueueProperty {
     ];
 }
 
-/// A value of `cl_mem_properties`, which may be one with no name. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
+/// A value of `cl_mem_properties`.
+///
+/// Values that have no name here are kept. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
 #[doc(alias = "cl_mem_properties")]
 #[cfg(
     any(
@@ -436,7 +448,9 @@ impl MemProperty {
     ];
 }
 
-/// A value of `cl_program_binary_type`, which may be one with no name. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_program_binary_type).
+/// A value of `cl_program_binary_type`.
+///
+/// Values that have no name here are kept. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_program_binary_type).
 #[doc(alias = "cl_program_binary_type")]
 #[cfg(any(feature = "cl12", feature = "cl_khr_spir"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -485,7 +499,9 @@ impl ProgramBinaryType {
     ];
 }
 
-/// A value of `cl_kernel_sub_group_info`, which may be one with no name. Since [OpenCL 2.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_sub_group_info).
+/// A value of `cl_kernel_sub_group_info`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_sub_group_info).
 #[doc(alias = "cl_kernel_sub_group_info")]
 #[cfg(
     any(
@@ -606,7 +622,9 @@ impl KernelSubGroupInfo {
     ];
 }
 
-/// A value of `cl_sampler_properties`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
+/// A value of `cl_sampler_properties`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
 #[doc(alias = "cl_sampler_properties")]
 #[cfg(any(feature = "cl20", feature = "cl_khr_mipmap_image"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -654,7 +672,9 @@ impl SamplerProperty {
     ];
 }
 
-/// A value of `cl_kernel_exec_info`, which may be one with no name. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_exec_info).
+/// A value of `cl_kernel_exec_info`.
+///
+/// Values that have no name here are kept. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_exec_info).
 #[doc(alias = "cl_kernel_exec_info")]
 #[cfg(
     any(
@@ -819,7 +839,9 @@ impl KernelExecInfo {
     ];
 }
 
-/// A value of `cl_mem_properties_intel`, which may be one with no name. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_mem_properties_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_properties_intel")]
 #[cfg(
     any(
@@ -875,7 +897,9 @@ impl MemPropertyIntel {
     ];
 }
 
-/// A value of `cl_unified_shared_memory_type_intel`, which may be one with no name. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// A value of `cl_unified_shared_memory_type_intel`.
+///
+/// Values that have no name here are kept. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
 #[cfg(
     any(
@@ -929,7 +953,9 @@ impl UnifiedSharedMemoryTypeIntel {
     ];
 }
 
-/// A set of bits of `cl_device_device_enqueue_capabilities`, which may be one with no name. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_device_enqueue_capabilities).
+/// Flags of `cl_device_device_enqueue_capabilities`.
+///
+/// Values that have no name here are kept. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_device_enqueue_capabilities).
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
 #[cfg(any(feature = "cl30", feature = "cl_img_safety_mechanisms"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -962,7 +988,9 @@ impl DeviceDeviceEnqueueCapabilities {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_MEM_ION_HOST_PTR_QCOM`.
+///
+/// Values that have no name here are kept.
 #[cfg(
     any(
         feature = "cl_qcom_ext_host_ptr",
@@ -1013,7 +1041,9 @@ impl MemAllocationTypeQcom {
     ];
 }
 
-/// A value, which may be one with no name.
+/// A value such as `CL_MEM_HOST_UNCACHED_QCOM`.
+///
+/// Values that have no name here are kept.
 #[cfg(
     any(
         feature = "cl_qcom_ext_host_ptr",

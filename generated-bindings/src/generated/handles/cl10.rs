@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A `cl_device_id`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_device_id`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_device_id")]
 #[doc(alias = "clRetainDevice")]
 #[doc(alias = "clReleaseDevice")]
@@ -60,7 +62,9 @@ impl crate::handle::Kind for Device {
     }
 }
 
-/// A `cl_context`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_context`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_context")]
 #[doc(alias = "clRetainContext")]
 #[doc(alias = "clReleaseContext")]
@@ -116,7 +120,9 @@ impl crate::handle::Kind for Context {
     }
 }
 
-/// A `cl_command_queue`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_command_queue`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_command_queue")]
 #[doc(alias = "clRetainCommandQueue")]
 #[doc(alias = "clReleaseCommandQueue")]
@@ -172,7 +178,9 @@ impl crate::handle::Kind for Queue {
     }
 }
 
-/// A `cl_mem`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_mem`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_mem")]
 #[doc(alias = "clRetainMemObject")]
 #[doc(alias = "clReleaseMemObject")]
@@ -225,7 +233,9 @@ impl crate::handle::Kind for MemObject {
     }
 }
 
-/// A `cl_program`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_program`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_program")]
 #[doc(alias = "clRetainProgram")]
 #[doc(alias = "clReleaseProgram")]
@@ -281,7 +291,9 @@ impl crate::handle::Kind for Program {
     }
 }
 
-/// A `cl_kernel`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_kernel`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_kernel")]
 #[doc(alias = "clRetainKernel")]
 #[doc(alias = "clReleaseKernel")]
@@ -337,7 +349,9 @@ impl crate::handle::Kind for KernelHandle {
     }
 }
 
-/// A `cl_event`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_event`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_event")]
 #[doc(alias = "clRetainEvent")]
 #[doc(alias = "clReleaseEvent")]
@@ -393,7 +407,9 @@ impl crate::handle::Kind for Event {
     }
 }
 
-/// A `cl_sampler`. Clones share one reference, which the last of them releases. Present with every feature.
+/// A `cl_sampler`.
+///
+/// Clones share one reference, which the last of them releases.
 #[doc(alias = "cl_sampler")]
 #[doc(alias = "clRetainSampler")]
 #[doc(alias = "clReleaseSampler")]

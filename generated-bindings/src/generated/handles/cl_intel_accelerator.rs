@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A `cl_accelerator_intel`. Clones share one reference, which the last of them releases. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// A `cl_accelerator_intel`.
+///
+/// Clones share one reference, which the last of them releases. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_accelerator_intel")]
 #[doc(alias = "clRetainAcceleratorINTEL")]
 #[doc(alias = "clReleaseAcceleratorINTEL")]

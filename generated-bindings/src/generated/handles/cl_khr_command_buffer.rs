@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A `cl_command_buffer_khr`. Clones share one reference, which the last of them releases. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_khr).
+/// A `cl_command_buffer_khr`.
+///
+/// Clones share one reference, which the last of them releases. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_khr).
 #[doc(alias = "cl_command_buffer_khr")]
 #[doc(alias = "clRetainCommandBufferKHR")]
 #[doc(alias = "clReleaseCommandBufferKHR")]
@@ -60,7 +62,9 @@ impl crate::handle::Kind for CommandBufferKhr {
     }
 }
 
-/// A `cl_mutable_command_khr`. It is not counted: it lives as long as the object that it came from. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_khr).
+/// A `cl_mutable_command_khr`.
+///
+/// It is not counted: it lives as long as the object that it came from. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_khr).
 #[doc(alias = "cl_mutable_command_khr")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MutableCommandKhr(pub(crate) crate::handle::Handle<()>);

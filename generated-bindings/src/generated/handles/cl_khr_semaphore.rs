@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A `cl_semaphore_khr`. Clones share one reference, which the last of them releases. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_khr).
+/// A `cl_semaphore_khr`.
+///
+/// Clones share one reference, which the last of them releases. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_khr).
 #[doc(alias = "cl_semaphore_khr")]
 #[doc(alias = "clRetainSemaphoreKHR")]
 #[doc(alias = "clReleaseSemaphoreKHR")]

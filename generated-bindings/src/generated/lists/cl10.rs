@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_context_properties`. Setting a key again replaces its value. Present with every feature.
+/// A list of `cl_context_properties`.
+///
+/// Setting a key again replaces its value.
 #[doc(alias = "cl_context_properties")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_pipe_properties`. Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_properties).
+/// A list of `cl_pipe_properties`.
+///
+/// Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_properties).
 #[doc(alias = "cl_pipe_properties")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_import_properties_arm`. Setting a key again replaces its value. From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
+/// A list of `cl_import_properties_arm`.
+///
+/// Setting a key again replaces its value. From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_import_properties_arm")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

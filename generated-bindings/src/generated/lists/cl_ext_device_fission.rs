@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_device_partition_property_ext`. Setting a key again replaces its value. From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
+/// A list of `cl_device_partition_property_ext`.
+///
+/// Setting a key again replaces its value. From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_device_partition_property_ext")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_command_buffer_properties_khr`. Setting a key again replaces its value. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
+/// A list of `cl_command_buffer_properties_khr`.
+///
+/// Setting a key again replaces its value. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
 #[doc(alias = "cl_command_buffer_properties_khr")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
@@ -70,7 +72,9 @@ impl CommandBufferPropertiesKhr {
     }
 }
 
-/// A list of `cl_command_properties_khr`. Setting a key again replaces its value. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
+/// A list of `cl_command_properties_khr`.
+///
+/// Setting a key again replaces its value. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
 #[doc(alias = "cl_command_properties_khr")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_semaphore_reimport_properties_khr`. Setting a key again replaces its value. From [`cl_khr_external_semaphore_sync_fd`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_reimport_properties_khr).
+/// A list of `cl_semaphore_reimport_properties_khr`.
+///
+/// Setting a key again replaces its value. From [`cl_khr_external_semaphore_sync_fd`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_reimport_properties_khr).
 #[doc(alias = "cl_semaphore_reimport_properties_khr")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]

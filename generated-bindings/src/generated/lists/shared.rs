@@ -4,7 +4,9 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A list of `cl_queue_properties`. Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
+/// A list of `cl_queue_properties`.
+///
+/// Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
 #[doc(alias = "cl_queue_properties")]
 #[cfg(
     any(
@@ -167,7 +169,9 @@ impl QueueProperties {
     }
 }
 
-/// A list of `cl_sampler_properties`. Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
+/// A list of `cl_sampler_properties`.
+///
+/// Setting a key again replaces its value. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
 #[doc(alias = "cl_sampler_properties")]
 #[cfg(any(feature = "cl20", feature = "cl_khr_mipmap_image"))]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -261,7 +265,9 @@ impl SamplerProperties {
     }
 }
 
-/// A list of `cl_mem_properties`. Setting a key again replaces its value. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
+/// A list of `cl_mem_properties`.
+///
+/// Setting a key again replaces its value. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
 #[doc(alias = "cl_mem_properties")]
 #[cfg(
     any(
@@ -459,7 +465,9 @@ impl MemProperties {
     }
 }
 
-/// A list of `cl_device_partition_property`. Setting a key again replaces its value. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
+/// A list of `cl_device_partition_property`.
+///
+/// Setting a key again replaces its value. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
 #[doc(alias = "cl_device_partition_property")]
 #[cfg(any(feature = "cl12", feature = "cl_intel_device_partition_by_names"))]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -560,7 +568,9 @@ impl PartitionProperties {
     }
 }
 
-/// A list of `cl_egl_image_properties_khr`. Setting a key again replaces its value. From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
+/// A list of `cl_egl_image_properties_khr`.
+///
+/// Setting a key again replaces its value. From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
 #[doc(alias = "cl_egl_image_properties_khr")]
 #[cfg(any(feature = "cl_khr_egl_image", feature = "cl_intel_egl_image_yuv"))]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -612,7 +622,9 @@ impl EglImagePropertiesKhr {
     }
 }
 
-/// A list of `cl_mem_properties_intel`. Setting a key again replaces its value. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// A list of `cl_mem_properties_intel`.
+///
+/// Setting a key again replaces its value. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_properties_intel")]
 #[cfg(
     any(

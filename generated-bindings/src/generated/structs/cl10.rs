@@ -4,7 +4,7 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use crate::{Result, Version, marshal};
 
-/// A typed `cl_image_format`. Present with every feature.
+/// A typed `cl_image_format`.
 #[doc(alias = "cl_image_format")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageFormat {
@@ -46,7 +46,7 @@ impl Default for ImageFormat {
     }
 }
 
-/// A typed `cl_buffer_region`. Present with every feature.
+/// A typed `cl_buffer_region`.
 #[doc(alias = "cl_buffer_region")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferRegion {
