@@ -245,10 +245,12 @@ impl Listener {
     pub(crate) fn as_raw(&self) -> (RawListener, *mut c_void) {
         unsafe extern "system" fn heard(
             text: *const c_char,
-            _: *const c_void,
+            details: *const c_void,
             _: usize,
             id: *mut c_void,
         ) {
+            // Oclgrind passes the user's data in the place of the details.
+            let id = if id.is_null() { details } else { id };
             let closure = lock(&BOARD)
                 .listeners
                 .iter()

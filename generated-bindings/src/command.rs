@@ -175,14 +175,16 @@ impl<O: Options> Commands<O> {
     /// While this is held, a command whose memory is all granted to the queue may be made directly.
     #[inline]
     pub(crate) fn pass(&self) -> Option<RwLockReadGuard<'_, ()>> {
-        (!O::EVENT && self.options.after().is_empty()).then(|| {
-            self.queue
-                .0
-                .state()
-                .direct
-                .read()
-                .unwrap_or_else(PoisonError::into_inner)
-        })
+        (!O::EVENT && self.options.after().is_empty() && !self.queue.0.state().on_device).then(
+            || {
+                self.queue
+                    .0
+                    .state()
+                    .direct
+                    .read()
+                    .unwrap_or_else(PoisonError::into_inner)
+            },
+        )
     }
 
     /// What a command that was made directly returns.

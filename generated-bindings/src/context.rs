@@ -3,6 +3,7 @@
 use crate::callback::{self, Listener};
 use crate::convert::count;
 use crate::error::refuse;
+use crate::family::Family;
 use crate::handle::{Kind, State, same_platform};
 use crate::queue::ServiceQueue;
 use crate::state::raw_query;
@@ -15,6 +16,9 @@ pub(crate) struct ContextState {
     pub(crate) devices: Vec<Device>,
     pub(crate) service: OnceLock<ServiceQueue>,
     listener: OnceLock<Listener>,
+    family: Family,
+    /// The most bytes that any of the devices has.
+    local_memory: OnceLock<u64>,
 }
 
 impl State for ContextState {
@@ -32,6 +36,8 @@ impl State for ContextState {
             devices,
             service: OnceLock::new(),
             listener: OnceLock::new(),
+            family: Family::of(platform)?,
+            local_memory: OnceLock::new(),
         })
     }
 }
@@ -65,24 +71,29 @@ impl ContextBuilder {
         let Some(platform) = devices.first().map(Device::driver) else {
             return refuse!(InvalidInput, "a context needs at least one device");
         };
-        let mut ids = Vec::new();
+        let (mut ids, mut members) = (Vec::new(), Vec::new());
         for device in devices {
             same_platform(platform, device.driver(), "devices")?;
             // Some drivers keep duplicates, although the specification has them ignored.
             if !ids.contains(&device.as_raw()) {
                 ids.push(device.as_raw());
+                members.push(device.clone());
             }
         }
         // SAFETY: the devices are live and of this platform; `create` vouches for the rest.
-        self.create(platform, &|properties, notify, data| unsafe {
-            platform.functions().clCreateContext(
-                properties,
-                count(ids.len())?,
-                ids.as_ptr(),
-                notify,
-                data,
-            )
-        })
+        self.create(
+            platform,
+            Some(members),
+            &|properties, notify, data| unsafe {
+                platform.functions().clCreateContext(
+                    properties,
+                    count(ids.len())?,
+                    ids.as_ptr(),
+                    notify,
+                    data,
+                )
+            },
+        )
     }
 
     /// Creates the context on all of `platform`'s devices of the given types.
@@ -90,7 +101,7 @@ impl ContextBuilder {
     #[inline]
     pub fn build_for_type(self, platform: Platform, types: DeviceType) -> Result<Context> {
         // SAFETY: `create` vouches for the list and the callback.
-        self.create(platform, &|properties, notify, data| unsafe {
+        self.create(platform, None, &|properties, notify, data| unsafe {
             platform
                 .functions()
                 .clCreateContextFromType(properties, types.as_raw(), notify, data)
@@ -98,7 +109,12 @@ impl ContextBuilder {
     }
 
     #[inline]
-    fn create(self, platform: Platform, call: Create<'_>) -> Result<Context> {
+    fn create(
+        self,
+        platform: Platform,
+        members: Option<Vec<Device>>,
+        call: Create<'_>,
+    ) -> Result<Context> {
         let listener = self.on_error.map(Listener::new).transpose()?;
         let (notify, data) = listener
             .as_ref()
@@ -106,9 +122,11 @@ impl ContextBuilder {
         let raw = call(self.properties.platform(platform).as_ptr(), notify, data)?.cast();
         // SAFETY: the context is new, and its one reference is released or handed over.
         let context = unsafe {
-            let state = ContextState::adopt(platform, raw).inspect_err(|_| {
+            let mut state = ContextState::adopt(platform, raw).inspect_err(|_| {
                 let _ = Context::release(platform.functions(), raw);
             })?;
+            // PoCL reports the parent in place of its sub-devices.
+            state.devices = members.unwrap_or(state.devices);
             Context::own(platform, raw, None, state)
         };
         if let Some(listener) = listener {
@@ -174,8 +192,33 @@ impl Context {
 
     #[inline]
     pub(crate) fn check_member(&self, device: &Device) -> Result<()> {
-        if !self.members().contains(device) {
+        if !self.members().contains(device) && !self.devices()?.contains(device) {
             return refuse!(ContextMismatch, "the device is not one of the context's");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn family(&self) -> Family {
+        self.0.state().family
+    }
+
+    /// Refuses more local memory than any device has, which PoCL would try to use.
+    #[inline]
+    pub(crate) fn check_local_memory(&self, bytes: usize) -> Result<()> {
+        let known = &self.0.state().local_memory;
+        let mut most = known.get().copied().unwrap_or(0);
+        if most == 0 {
+            for device in self.members() {
+                most = most.max(device.local_mem_size()?);
+            }
+            known.get_or_init(|| most);
+        }
+        if bytes as u64 > most {
+            return refuse!(
+                OutOfBounds,
+                "that makes {bytes} bytes of local memory, and the device has {most}"
+            );
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ pub use user::UserEvent;
 
 use crate::command::wait_list;
 use crate::convert::count;
+use crate::family::Family;
 use crate::handle::{Kind, State, lock};
 use crate::state::raw_query;
 use crate::{Context, Error, Event, ExecutionStatus, Platform, Queue, Result, callback, sys};
@@ -65,7 +66,10 @@ impl Event {
     /// Blocks until the command has ended. If it failed, the error has its status as the code.
     #[inline]
     pub fn wait(&self) -> Result<()> {
-        self.flush()?;
+        // Oclgrind's flush would run later commands too, and on the callback thread at that.
+        if self.owner().family() != Family::Oclgrind {
+            self.flush()?;
+        }
         // SAFETY: the list is this one live event.
         let waited = unsafe { self.driver().functions().clWaitForEvents(1, &self.as_raw()) };
         self.has_ended().and(waited)
@@ -170,7 +174,7 @@ impl Event {
 
     /// Whether the status is `COMPLETE`; a negative one is an error.
     #[inline]
-    fn has_ended(&self) -> Result<bool> {
+    pub(crate) fn has_ended(&self) -> Result<bool> {
         let status = self.command_execution_status()?.as_raw();
         outcome(status).map(|()| status == sys::CL_COMPLETE)
     }

@@ -6,8 +6,8 @@
 use crate::Platform;
 use crate::handle::{Parent, lock};
 use crate::sys::cl_event;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 struct Unset {
     platform: Platform,
@@ -18,10 +18,23 @@ struct Unset {
 
 static UNSET: Mutex<Vec<Unset>> = Mutex::new(Vec::new());
 static AWAITED: AtomicUsize = AtomicUsize::new(0);
+static FAILING: RwLock<()> = RwLock::new(());
 
 #[inline]
 pub(crate) fn is_closed() -> bool {
     AWAITED.load(SeqCst) != 0
+}
+
+/// While this is held no user event fails, so an event that was found sound stays so until a command waits on it.
+#[inline]
+pub(crate) fn keep_from_failing() -> RwLockReadGuard<'static, ()> {
+    FAILING.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// To be held while a user event is failed.
+#[inline]
+pub(crate) fn right_to_fail() -> impl Sized {
+    FAILING.write()
 }
 
 /// Notes a new user event.

@@ -16,6 +16,7 @@ pub use region::ImageRegion;
 
 use crate::command::Tracker;
 use crate::error::refuse;
+use crate::memory::Linear;
 use crate::{Context, ImageFormat, MemObject, MemObjectType, Result, sys};
 
 /// An image in device memory. It derefs to a [`MemObject`] for more queries.
@@ -127,6 +128,20 @@ impl Image {
             );
         }
         Ok(image)
+    }
+
+    /// The buffer of a 1D buffer image on PoCL, which refuses or crashes on fills and copies of the image.
+    #[inline]
+    fn stand_in(&self) -> Result<Option<Linear>> {
+        #[cfg(feature = "cl12")]
+        if self.kind == Kind::LineInBuffer && self.tracker.context().family().is_pocl() {
+            return Ok(self.buffer()?.map(|buffer| Linear {
+                raw: buffer.as_raw().cast(),
+                place: crate::memory::Place::Object,
+                tracker: self.tracker.clone(),
+            }));
+        }
+        Ok(None)
     }
 
     /// The bounds of the three coordinates, 1 where one is unused. A 1D array's layers are in the

@@ -90,6 +90,8 @@ mod event;
 #[cfg(feature = "cl11")]
 mod extension;
 #[cfg(feature = "cl11")]
+mod family;
+#[cfg(feature = "cl11")]
 mod gate;
 #[cfg(feature = "cl11")]
 mod handle;

@@ -94,22 +94,40 @@ impl Context {
     #[doc(alias = "clCreateProgramWithBuiltInKernels")]
     #[inline]
     pub fn program_from_built_ins(&self, devices: &[Device], names: &[&str]) -> Result<Program> {
-        let (count, ids) = self.device_ids(if devices.is_empty() {
+        let devices = if devices.is_empty() {
             self.members()
         } else {
             devices
-        })?;
-        let names = c_string(&names.join(";"), "a kernel name")?;
+        };
+        let (count, ids) = self.device_ids(devices)?;
+        let joined = c_string(&names.join(";"), "a kernel name")?;
+        if names.is_empty() {
+            return crate::error::refuse!(InvalidInput, "a program needs at least one kernel");
+        }
+        // Intel's runtime takes any name, and crashes later.
+        for device in devices {
+            let known = device.built_in_kernel_list()?;
+            if let Some(name) = names
+                .iter()
+                .find(|&name| !known.iter().any(|other| other == name))
+            {
+                return crate::error::refuse!(
+                    InvalidInput,
+                    "{} has no built-in kernel `{name}`; it has [{}]",
+                    device.name()?,
+                    known.join(", ")
+                );
+            }
+        }
         // SAFETY: the devices are the context's, and the program comes with one reference.
         unsafe {
-            Ok(
-                self.own_program(self.cl().clCreateProgramWithBuiltInKernels(
-                    self.as_raw(),
-                    count,
-                    ids.as_ptr(),
-                    names.as_ptr(),
-                )?),
-            )
+            let raw = self.cl().clCreateProgramWithBuiltInKernels(
+                self.as_raw(),
+                count,
+                ids.as_ptr(),
+                joined.as_ptr(),
+            )?;
+            Ok(self.own_program(raw))
         }
     }
 
@@ -146,6 +164,19 @@ impl Program {
     #[doc(alias = "clSetProgramSpecializationConstant")]
     pub fn specialize<T: bytemuck::NoUninit>(&self, id: u32, value: T) -> Result<()> {
         let _building = crate::handle::lock(&self.0.state().building);
+        // PoCL aborts on any other program.
+        if self
+            .owner()
+            .cl()
+            .clSetProgramSpecializationConstant
+            .is_some()
+            && self.il()?.is_empty()
+        {
+            return crate::error::refuse!(
+                InvalidInput,
+                "only a program from IL has specialisation constants"
+            );
+        }
         // SAFETY: the driver copies the value, whose size it is told.
         unsafe {
             self.owner().cl().clSetProgramSpecializationConstant(

@@ -3,11 +3,13 @@
 #[cfg(feature = "cl20")]
 use crate::QueueProperties;
 use crate::command::OpenStretch;
+use crate::error::refuse;
+use crate::family::Family;
 use crate::handle::{Handle, Kind, State};
 use crate::state::raw_query;
-use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, sys};
+use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, gate, sys};
 use std::ffi::c_void;
-use std::sync::RwLock;
+use std::sync::{Arc, RwLock};
 
 pub(crate) struct QueueState {
     pub(crate) context: Context,
@@ -17,6 +19,7 @@ pub(crate) struct QueueState {
     )]
     pub(crate) device: Device,
     pub(crate) in_order: bool,
+    pub(crate) on_device: bool,
     /// Read-locked around each command that skips the records. Write-locking it waits them out.
     pub(crate) direct: RwLock<()>,
     pub(crate) stretch: OpenStretch,
@@ -30,9 +33,28 @@ impl QueueState {
             context,
             device,
             in_order,
+            on_device: is_on_device(properties),
             direct: RwLock::new(()),
             stretch: OpenStretch::new(),
         }
+    }
+}
+
+#[inline]
+fn is_on_device(_flags: CommandQueueProperties) -> bool {
+    #[cfg(feature = "cl20")]
+    return _flags.contains(CommandQueueProperties::ON_DEVICE);
+    #[cfg(not(feature = "cl20"))]
+    false
+}
+
+/// Flushes a queue when it is dropped.
+struct LateFlush(Queue);
+
+impl Drop for LateFlush {
+    #[inline]
+    fn drop(&mut self) {
+        let _ = self.0.flush();
     }
 }
 
@@ -120,6 +142,10 @@ impl Context {
             return self.queue_on(device, flags);
         }
         self.check_member(device)?;
+        // PoCL ends the process instead of refusing.
+        if is_on_device(flags) && device.max_on_device_queues()? == 0 {
+            return refuse!(Unsupported, "{} has no on-device queues", device.name()?);
+        }
         // SAFETY: the device is the context's, the list is terminated, and the queue comes with one reference.
         unsafe {
             let raw = self.cl().clCreateCommandQueueWithProperties(
@@ -173,6 +199,12 @@ impl Queue {
     #[doc(alias = "clFlush")]
     #[inline]
     pub fn flush(&self) -> Result<()> {
+        self.check_on_host()?;
+        // Oclgrind's flush runs the commands, so it would wait for the user event.
+        if self.owner().family() == Family::Oclgrind && gate::is_closed() {
+            gate::hold(Arc::new(LateFlush(self.clone())));
+            return Ok(());
+        }
         // SAFETY: the queue is live.
         unsafe { self.cl().clFlush(self.as_raw()) }
     }
@@ -181,6 +213,7 @@ impl Queue {
     #[doc(alias = "clFinish")]
     #[inline]
     pub fn finish(&self) -> Result<()> {
+        self.check_on_host()?;
         // SAFETY: the queue is live.
         unsafe { self.cl().clFinish(self.as_raw()) }
     }
@@ -193,11 +226,8 @@ impl Queue {
         let QueueState {
             context, device, ..
         } = self.0.state();
-        if !self
-            .properties()?
-            .contains(CommandQueueProperties::ON_DEVICE)
-        {
-            return crate::error::refuse!(
+        if !self.0.state().on_device {
+            return refuse!(
                 InvalidInput,
                 "only an on-device queue can be a device's default queue"
             );
@@ -235,6 +265,17 @@ impl Queue {
     #[inline]
     pub(crate) fn cl(&self) -> &'static sys::Functions {
         self.driver().functions()
+    }
+
+    #[inline]
+    pub(crate) fn check_on_host(&self) -> Result<()> {
+        if self.0.state().on_device {
+            return refuse!(
+                InvalidInput,
+                "an on-device queue takes commands only from kernels"
+            );
+        }
+        Ok(())
     }
 
     /// The queue's context, without asking the driver.

@@ -177,6 +177,19 @@ impl Tracker {
 }
 
 impl Touch<'_> {
+    /// Notes that the map which this stood for never came about.
+    #[inline]
+    pub(crate) fn forget_map(self) {
+        let request = Request {
+            touches: &[self],
+            after: &[],
+            keep_event: false,
+            awaited: false,
+            map: MapChange::Remove,
+        };
+        request.note_map(&mut self.tracker.record.seize());
+    }
+
     /// Only meaningful while the queue's pass is held.
     #[inline]
     pub(crate) fn is_granted_to(&self, queue: &Queue) -> bool {
@@ -338,6 +351,8 @@ impl Request<'_> {
     /// Makes `call` without blocking. Nothing fails once the driver has accepted it.
     #[inline]
     pub(crate) fn enqueue(&self, queue: &Queue, call: Call<'_>) -> Result<Option<Event>> {
+        queue.check_on_host()?;
+        let _steady = (!self.after.is_empty() || gate::is_closed()).then(gate::keep_from_failing);
         let mut list = wait_list(queue.owner(), Some(queue), self.after)?;
         let mut records = self.seize_records(queue)?;
         let mut waits = Vec::new();
@@ -488,6 +503,10 @@ pub(crate) fn wait_list(
     for event in events {
         context.check_same(event.owner(), "an event of the wait list")?;
         event.flush_unless_on(queue)?;
+        // Behind an event that has already failed, PoCL 3 never ends a command and PoCL 7 runs it.
+        if queue.is_some() {
+            event.has_ended()?;
+        }
         list.push(event.as_raw());
     }
     if queue.is_some() && events.iter().any(|event| event.queue().is_none()) {

@@ -60,6 +60,7 @@ impl UserEvent {
 
     #[inline]
     fn set(&mut self, status: i32) -> Result<()> {
+        let _alone = (status < 0).then(gate::right_to_fail);
         // SAFETY: this is a live user event that has no status yet.
         unsafe {
             self.event

@@ -4,6 +4,7 @@ use super::region::Checked;
 use super::{Image, ImageRegion};
 use crate::command::{Host, enqueue};
 use crate::error::refuse;
+use crate::memory::Linear;
 use crate::{Borrows, Buffer, Commands, Options, Result};
 use bytemuck::Pod;
 
@@ -77,20 +78,26 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let from = source.check(region.into())?;
         let to = target.check(ImageRegion::new(origin, from.size))?;
-        if source.pixel != target.pixel {
+        let (format, other) = (source.format()?, target.format()?);
+        if format != other {
             return refuse!(
                 InvalidInput,
-                "the images differ in format: pixels of {} and {} bytes",
-                source.pixel,
-                target.pixel
+                "the images differ in format: {format:?} and {other:?}"
             );
         }
-        // Only within one object must the driver notice.
         let whole = |image: &Image| 0..image.tracker.span.len();
-        if source.as_raw() != target.as_raw()
-            && (source.tracker).overlaps(&whole(source), &target.tracker, &whole(target))
-        {
-            return refuse!(InvalidInput, "the memory of the two images overlaps");
+        let overlap = match source.object == target.object {
+            true => (0..3).all(|axis| from.origin[axis].abs_diff(origin[axis]) < from.size[axis]),
+            false => (source.tracker).overlaps(&whole(source), &target.tracker, &whole(target)),
+        };
+        if overlap {
+            return refuse!(InvalidInput, "the source and the target of a copy overlap");
+        }
+        if let Some(buffer) = source.stand_in()? {
+            return self.copy_in(&buffer, from.in_line().start, target, &to);
+        }
+        if let Some(buffer) = target.stand_in()? {
+            return self.copy_out(source, &from, &buffer, to.in_line().start);
         }
         // SAFETY: the region fits both images, and `submit` checks the context.
         self.submit(
@@ -118,14 +125,33 @@ impl<O: Options> Commands<O> {
         offset: usize,
     ) -> Result<O::Output> {
         let (from, offset) = in_buffer(source, region.into(), target, offset)?;
+        self.copy_out(source, &from, &target.linear, offset)
+    }
+
+    /// The buffer has room for the region from byte `offset` on.
+    fn copy_out(
+        &self,
+        source: &Image,
+        from: &Checked,
+        target: &Linear,
+        offset: usize,
+    ) -> Result<O::Output> {
+        if let Some(buffer) = source.stand_in()? {
+            return self.copy_bytes(
+                &buffer,
+                from.in_line(),
+                target,
+                offset..offset + from.row_bytes,
+            );
+        }
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
-            &[source.tracker.read(), target.linear.tracker.write()],
+            &[source.tracker.read(), target.tracker.write()],
             Host::Untouched,
             |slots| unsafe {
                 enqueue!(slots.clEnqueueCopyImageToBuffer(
                     source.as_raw(),
-                    target.as_raw(),
+                    target.raw.cast(),
                     from.origin.as_ptr(),
                     from.size.as_ptr(),
                     offset
@@ -144,13 +170,27 @@ impl<O: Options> Commands<O> {
         region: impl Into<ImageRegion>,
     ) -> Result<O::Output> {
         let (to, offset) = in_buffer(target, region.into(), source, offset)?;
+        self.copy_in(&source.linear, offset, target, &to)
+    }
+
+    /// The buffer holds the region from byte `offset` on.
+    fn copy_in(
+        &self,
+        source: &Linear,
+        offset: usize,
+        target: &Image,
+        to: &Checked,
+    ) -> Result<O::Output> {
+        if let Some(buffer) = target.stand_in()? {
+            return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
+        }
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
-            &[source.linear.tracker.read(), target.tracker.write()],
+            &[source.tracker.read(), target.tracker.write()],
             Host::Untouched,
             |slots| unsafe {
                 enqueue!(slots.clEnqueueCopyBufferToImage(
-                    source.as_raw(),
+                    source.raw.cast(),
                     target.as_raw(),
                     offset,
                     to.origin.as_ptr(),

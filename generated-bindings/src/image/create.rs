@@ -8,6 +8,7 @@ use crate::{Allocator, Context, ImageFormat, MemFlags, MemObject, Result, sys};
 #[cfg(feature = "cl12")]
 use crate::{ImageDescription, MemObjectType};
 use bytemuck::Pod;
+use std::borrow::Cow;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -145,6 +146,34 @@ impl<'a> ImageDescription<'a> {
     }
 }
 
+/// Where a shape's pixels lie on the host or in a buffer, in bytes.
+struct Layout {
+    row: usize,
+    /// The number of rows in a slice.
+    height: usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    /// Of whole rows and whole slices.
+    size: usize,
+}
+
+impl Layout {
+    /// `data` without its gaps.
+    #[inline]
+    fn pack<'a>(&self, data: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.slice_pitch == self.row * self.height {
+            return data.into();
+        }
+        let mut packed = Vec::new();
+        for slice in data[..self.size].chunks(self.slice_pitch) {
+            for row in slice.chunks(self.row_pitch).take(self.height) {
+                packed.extend_from_slice(&row[..self.row]);
+            }
+        }
+        packed.into()
+    }
+}
+
 impl Shape<'_> {
     #[inline]
     fn packed(kind: Kind, extent: [usize; 3]) -> Self {
@@ -165,9 +194,8 @@ impl Shape<'_> {
         }
     }
 
-    /// The bytes that the driver reads from the host or from a buffer: whole rows and whole slices.
     #[inline]
-    fn size(&self, format: ImageFormat) -> Result<usize> {
+    fn layout(&self, format: ImageFormat) -> Result<Layout> {
         let Some(pixel) = format.pixel_size().filter(|_| !self.has_levels_or_samples) else {
             return refuse!(
                 Unsupported,
@@ -187,13 +215,20 @@ impl Shape<'_> {
         } else {
             (height, depth)
         };
-        let (_, slice_pitch, _) = extent(
+        let (row_pitch, slice_pitch, _) = extent(
             [0; 3],
             [row, height, depth],
             self.row_pitch,
             self.slice_pitch,
         )?;
-        crate::convert::allocation_size(depth, slice_pitch)
+        let size = crate::convert::allocation_size(depth, slice_pitch)?;
+        Ok(Layout {
+            row,
+            height,
+            row_pitch,
+            slice_pitch,
+            size,
+        })
     }
 }
 
@@ -253,11 +288,18 @@ impl Allocator<'_> {
 
     #[inline]
     fn blank_image(self, format: ImageFormat, shape: &Shape<'_>) -> Result<Image> {
-        let size = shape.size(format)?;
+        let size = shape.layout(format)?.size;
         let Some((backing, tracker)) = shape.backing else {
             return self.copied_image(format, shape, &crate::convert::zeroed_vec(size)?);
         };
-        if backing.mem_type()? == crate::MemObjectType::BUFFER && size > tracker.span.len() {
+        let is_buffer = backing.mem_type()? == crate::MemObjectType::BUFFER;
+        if !is_buffer && shape.kind == Kind::LineInBuffer {
+            return refuse!(
+                InvalidInput,
+                "the pixels of a 1D buffer image must be those of a buffer"
+            );
+        }
+        if is_buffer && size > tracker.span.len() {
             return refuse!(
                 OutOfBounds,
                 "the image needs {size} bytes, but its buffer has {}",
@@ -273,7 +315,8 @@ impl Allocator<'_> {
 
     #[inline]
     fn copied_image(self, format: ImageFormat, shape: &Shape<'_>, data: &[u8]) -> Result<Image> {
-        let size = shape.size(format)?;
+        let layout = shape.layout(format)?;
+        let size = layout.size;
         if shape.backing.is_some() {
             return refuse!(
                 InvalidInput,
@@ -287,6 +330,19 @@ impl Allocator<'_> {
                 data.len()
             );
         }
+        // Oclgrind ignores a description's pitches, and PoCL that of a 1D array's layers.
+        let data = layout.pack(data);
+        let shape = &Shape {
+            row_pitch: 0,
+            slice_pitch: 0,
+            #[cfg(feature = "cl12")]
+            raw: sys::cl_image_desc {
+                image_row_pitch: 0,
+                image_slice_pitch: 0,
+                ..shape.raw
+            },
+            ..*shape
+        };
         // SAFETY: the driver only reads the slice, which is long enough, during the call.
         unsafe {
             self.vetted(MemFlags::COPY_HOST_PTR)?.create_image(

@@ -82,7 +82,20 @@ impl<O: Options> Commands<O> {
         color: impl Into<Color>,
     ) -> Result<O::Output> {
         let region = target.check(region.into())?;
-        let color = color.into().words_for(target.format()?)?;
+        let format = target.format()?;
+        let color = color.into();
+        if let Some(buffer) = target.stand_in()? {
+            // The driver converts the colour, on an image of one pixel.
+            let context = target.tracker.context();
+            let (queue, mut pixel) = (context.service_queue()?, context.image(format, [1, 1])?);
+            queue.fill_image(&mut pixel, .., color)?;
+            return self.fill_bytes(
+                &buffer,
+                region.in_line(),
+                &queue.read_image_vec(&pixel, ..)?,
+            );
+        }
+        let color = color.words_for(format)?;
         // SAFETY: the region is checked, the driver copies the colour, and `submit` checks the context.
         self.submit(&[target.tracker.write()], Host::Untouched, |slots| unsafe {
             enqueue!(slots.clEnqueueFillImage(

@@ -135,6 +135,13 @@ impl Image {
 }
 
 impl Checked {
+    /// Its bytes in a 1D image.
+    #[inline]
+    pub(super) fn in_line(&self) -> std::ops::Range<usize> {
+        let start = self.origin[0] * (self.row_bytes / self.size[0]);
+        start..start + self.row_bytes
+    }
+
     /// Its bytes without gaps.
     #[inline]
     pub(super) fn packed_size(&self) -> Result<usize> {

@@ -70,6 +70,9 @@ pub(crate) enum Class {
     Pipe,
     #[cfg(feature = "cl20")]
     Queue,
+    /// A queue that no kernel can take.
+    #[cfg(feature = "cl20")]
+    HostQueue,
 }
 
 impl ArgType {
@@ -98,7 +101,7 @@ impl<T: Pod> Local<T> {
 #[derive(Debug)]
 pub struct Nullable<'a, T>(pub Option<&'a Buffer<T>>);
 
-/// A by-value argument whose type is known only at run time. The driver checks its size.
+/// A by-value argument whose type is known only at run time. Only its size is checked.
 #[derive(Clone, Copy, Debug)]
 pub struct Bytes<'a>(pub &'a [u8]);
 
@@ -145,7 +148,11 @@ arguments! {
     impl for &crate::Pipe: |pipe| Arg { of: pipe.packet, value: Value::Memory(pipe.as_raw().cast()), touch: Some(pipe.tracker.write()) };
     #[cfg(feature = "cl20")]
     impl for &crate::Queue: |queue| {
-        untracked(const { &ArgType::of::<()>(Class::Queue) }, Value::Handle(queue.as_raw().cast(), queue.owner()))
+        let of = match queue.0.state().on_device {
+            true => const { &ArgType::of::<()>(Class::Queue) },
+            false => const { &ArgType::of::<()>(Class::HostQueue) },
+        };
+        untracked(of, Value::Handle(queue.as_raw().cast(), queue.owner()))
     };
 }
 

@@ -1,6 +1,6 @@
 //! Checking and setting a kernel's arguments, and launching it.
 
-use super::argument::{Arg, ArgType, Value};
+use super::argument::{Arg, ArgType, Class, Value};
 use super::{Kernel, KernelArgs, WorkSize};
 use crate::command::{Slots, Touch, enqueue};
 use crate::convert::allocation_size;
@@ -225,11 +225,17 @@ impl Kernel {
     #[inline(always)]
     unsafe fn set(&mut self, cl: &sys::Functions, arguments: &[Arg<'_>]) -> Result<()> {
         self.has_arguments = true;
-        let raw = self.as_raw();
+        let (raw, mut local) = (self.as_raw(), 0usize);
         for (index, argument) in (0..).zip(arguments) {
             // SAFETY: the caller's promise; each size is its value's, and `&mut` keeps other threads out.
             let set = unsafe {
                 match argument.value {
+                    Value::Bytes(bytes) if argument.of.class == Class::Bytes => self.parameters
+                        [index as usize]
+                        .check_size(bytes.len())
+                        .and_then(|()| {
+                            cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
+                        }),
                     Value::Bytes(bytes) => {
                         cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
                     }
@@ -251,8 +257,11 @@ impl Kernel {
                                 (&raw const handle).cast(),
                             )
                         }),
-                    Value::Local(len) => allocation_size(len, argument.of.size)
-                        .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
+                    Value::Local(len) => allocation_size(len, argument.of.size).and_then(|size| {
+                        local = local.saturating_add(size);
+                        self.program.owner().check_local_memory(local)?;
+                        cl.clSetKernelArg(raw, index, size, std::ptr::null())
+                    }),
                     #[cfg(feature = "cl20")]
                     Value::Svm(address) => cl.clSetKernelArgSVMPointer(raw, index, address),
                     #[cfg(feature = "cl_intel_unified_shared_memory")]

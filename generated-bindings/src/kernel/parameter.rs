@@ -58,19 +58,23 @@ impl Parameter {
     #[cfg(feature = "cl12")]
     #[inline]
     fn read(kernel: &KernelHandle, index: u32) -> Result<Option<Self>> {
-        use crate::{
-            ErrorCode, ErrorKind, KernelArgAccessQualifier, KernelArgAddressQualifier,
-            KernelArgTypeQualifier,
-        };
-        let type_name = match kernel.arg_type_name(index) {
+        // Any part may be missing: for SPIR-V, PoCL has the type but not all the rest.
+        match Self::read_declared(kernel, index) {
             Err(error)
-                if error.kind() == ErrorKind::Unsupported
-                    || error.code() == Some(ErrorCode::KERNEL_ARG_INFO_NOT_AVAILABLE) =>
+                if error.kind() == crate::ErrorKind::Unsupported
+                    || error.code() == Some(crate::ErrorCode::KERNEL_ARG_INFO_NOT_AVAILABLE) =>
             {
-                return Ok(None);
+                Ok(None)
             }
-            type_name => type_name?,
-        };
+            read => read.map(Some),
+        }
+    }
+
+    #[cfg(feature = "cl12")]
+    #[inline]
+    fn read_declared(kernel: &KernelHandle, index: u32) -> Result<Self> {
+        use crate::{KernelArgAccessQualifier, KernelArgAddressQualifier, KernelArgTypeQualifier};
+        let type_name = kernel.arg_type_name(index)?;
         let qualifiers = kernel.arg_type_qualifier(index)?;
         let space = match kernel.arg_address_qualifier(index)? {
             #[cfg(feature = "cl20")]
@@ -88,11 +92,26 @@ impl Parameter {
             space,
             type_name,
         });
-        Ok(Some(Self {
+        Ok(Self {
             declared,
             accepted: None,
             read_only,
-        }))
+        })
+    }
+
+    /// Refuses bytes that are not as many as a built-in type has. PoCL would read past them.
+    #[inline]
+    pub(super) fn check_size(&self, given: usize) -> Result<()> {
+        match self
+            .declared
+            .as_ref()
+            .and_then(|declared| parse_built_in(&declared.type_name))
+        {
+            Some((.., size)) if size != given => {
+                crate::error::refuse!(KernelArgument, "it has {given} bytes instead of {size}")
+            }
+            _ => Ok(()),
+        }
     }
 
     #[inline]
@@ -238,7 +257,10 @@ impl std::fmt::Display for Declaration {
 impl std::fmt::Display for ArgType {
     #[inline]
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let name = (self.name)();
+        let name = match built_in((self.id)()) {
+            Some((scalar, lanes @ 2..)) => format!("{scalar}{lanes}"),
+            _ => (self.name)().into(),
+        };
         match self.class {
             Class::Value => write!(f, "a value of type `{name}`"),
             Class::Bytes => f.write_str("a value given as bytes"),
@@ -249,7 +271,9 @@ impl std::fmt::Display for ArgType {
             #[cfg(feature = "cl20")]
             Class::Pipe => write!(f, "a pipe of `{name}`"),
             #[cfg(feature = "cl20")]
-            Class::Queue => f.write_str("a queue"),
+            Class::Queue => f.write_str("an on-device queue"),
+            #[cfg(feature = "cl20")]
+            Class::HostQueue => f.write_str("a queue that is not on-device"),
         }
     }
 }

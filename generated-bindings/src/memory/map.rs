@@ -52,14 +52,26 @@ impl Mapping<'_> {
         let event = request.enqueue(queue, &mut |slots| {
             call(slots).map(|mapped| address = Some(mapped))
         })?;
-        let mapping = Self {
+        let mut mapping = Self {
             queue: queue.clone(),
             memory,
             write,
             address,
             object: PhantomData,
         };
-        required(event)?.wait()?;
+        let event = required(event)?;
+        if let Err(error) = event.wait() {
+            // An unmap would write back what was never fetched.
+            if write
+                && event
+                    .command_execution_status()
+                    .is_ok_and(|status| status.as_raw() < 0)
+            {
+                mapping.address = None;
+                mapping.memory.tracker.write().forget_map();
+            }
+            return Err(error);
+        }
         Ok(mapping)
     }
 

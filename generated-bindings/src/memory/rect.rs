@@ -2,7 +2,8 @@
 
 use crate::command::{Host, enqueue};
 use crate::error::refuse;
-use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
+use crate::family::Family;
+use crate::{Borrows, Buffer, Commands, MemFlags, MemObject, Options, Result, sys};
 use bytemuck::Pod;
 use std::ops::Range;
 
@@ -70,6 +71,43 @@ impl Rect {
             bytes: (x + y * row_pitch + z * slice_pitch) * element..end * element,
         })
     }
+}
+
+impl Checked {
+    /// The bytes of a row, counting through all slices.
+    #[inline]
+    fn row(&self, index: usize) -> Range<usize> {
+        let ([x, y, z], [width, height, _]) = (self.origin, self.size);
+        let start =
+            x + (y + index % height) * self.row_pitch + (z + index / height) * self.slice_pitch;
+        start..start + width
+    }
+
+    /// The object that a copy names. Older PoCL crashes on a sub-buffer, so there the box moves to its root.
+    #[inline]
+    fn anchor(&mut self, object: &MemObject, family: Family) -> Result<sys::cl_mem> {
+        if matches!(family, Family::Pocl(..7))
+            && let Some(root) = object.associated_memobject()?
+        {
+            self.origin[0] += object.offset()?;
+            return Ok(root.as_raw());
+        }
+        Ok(object.as_raw())
+    }
+}
+
+/// Refuses two boxes of one size in one buffer that share a byte. Not every driver does.
+#[inline]
+fn check_rows_apart(from: &Checked, to: &Checked) -> Result<()> {
+    let (rows, mut read, mut written) = (from.size[1] * from.size[2], 0, 0);
+    while read < rows && written < rows {
+        match (from.row(read), to.row(written)) {
+            (a, b) if a.end <= b.start => read += 1,
+            (a, b) if b.end <= a.start => written += 1,
+            _ => return refuse!(InvalidInput, "the source and the target of a copy overlap"),
+        }
+    }
+    Ok(())
 }
 
 /// The two pitches, with zeros filled in, and the position just past the box's last unit.
@@ -185,20 +223,24 @@ impl<O: Options> Commands<O> {
         to: Rect,
         size: [usize; 3],
     ) -> Result<O::Output> {
-        let from = from.check(size, size_of::<T>(), source.len(), "the source")?;
-        let to = to.check(size, size_of::<T>(), target.len(), "the target")?;
-        // Only within one object must the driver notice.
-        if source.as_raw() != target.as_raw() {
+        let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
+        let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
+        if source.as_raw() == target.as_raw() {
+            check_rows_apart(&from, &to)?;
+        } else {
             source
                 .linear
                 .check_apart(&from.bytes, &target.linear, &to.bytes)?;
         }
+        let family = source.linear.tracker.context().family();
+        let (raw_source, raw_target) = (from.anchor(source, family)?, to.anchor(target, family)?);
+
         // SAFETY: both boxes are checked, and `submit` checks the context.
         self.submit(
             &[source.linear.tracker.read(), target.linear.tracker.write()],
             Host::Untouched,
             |slots| unsafe {
-                between!(slots.clEnqueueCopyBufferRect(source.as_raw(), target.as_raw(); from, to))
+                between!(slots.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
             },
         )
     }

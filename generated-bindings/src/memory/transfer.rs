@@ -93,7 +93,7 @@ impl<O: Options> Commands<O> {
     }
 
     /// The ranges are of one length and within their memory, which is of one kind.
-    pub(super) fn copy_bytes(
+    pub(crate) fn copy_bytes(
         &self,
         source: &Linear,
         from: Range<usize>,

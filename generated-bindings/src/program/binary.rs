@@ -12,7 +12,13 @@ impl Program {
     #[inline]
     pub fn binaries(&self) -> Result<Vec<Vec<u8>>> {
         let _building = lock(&self.0.state().building);
-        let sizes = self.binary_sizes()?;
+        let sizes = match self.binary_sizes() {
+            // PoCL's answer for a program that is not built.
+            Err(error) if error.code() == Some(ErrorCode::INVALID_PROGRAM) => {
+                return Ok(vec![Vec::new(); self.devices()?.len()]);
+            }
+            sizes => sizes?,
+        };
         let mut binaries = Vec::new();
         for &size in &sizes {
             binaries.push(zeroed_vec::<u8>(size)?);

@@ -7,9 +7,12 @@ use crate::{
     Version,
 };
 #[cfg(feature = "cl12")]
-use crate::{convert::count, error::check};
+use crate::{convert::count, error::check, error::refuse};
 use std::ffi::CString;
 use std::ptr::null_mut;
+
+/// Does to another program, for some devices, what has just failed.
+type Repeat<'a> = &'a dyn Fn(&Program, &[Device]) -> Result<()>;
 
 impl Program {
     /// Builds for `devices`, or if that is empty for all the program's.
@@ -19,7 +22,7 @@ impl Program {
     #[inline]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         let (count, ids) = self.owner().device_ids(devices)?;
-        let options = self.owner().compiler_options(options)?;
+        let c_options = self.owner().compiler_options(options)?;
         let mut building = lock(&self.0.state().building);
         // SAFETY: the devices are the context's, and without a callback the call blocks.
         let built = unsafe {
@@ -27,13 +30,19 @@ impl Program {
                 self.as_raw(),
                 count,
                 pointer_or_null(&ids),
-                options.as_ptr(),
+                c_options.as_ptr(),
                 None,
                 null_mut(),
             )
         };
         building.unlinked &= built.is_err();
-        built.map_err(|error| self.explain(error, devices))
+        built.map_err(|error| {
+            self.explain(
+                error,
+                devices,
+                Some(&|copy, device| copy.build(device, options)),
+            )
+        })
     }
 
     /// Compiles without linking, for `devices` or all. Each header comes with the name that includes it.
@@ -48,7 +57,7 @@ impl Program {
     ) -> Result<()> {
         let context = self.owner();
         let (device_count, ids) = context.device_ids(devices)?;
-        let options = context.compiler_options(options)?;
+        let c_options = context.compiler_options(options)?;
         let (mut names, mut programs) = (Vec::new(), Vec::new());
         for (name, header) in headers {
             context.check_same(header.owner(), "a header")?;
@@ -63,7 +72,7 @@ impl Program {
                 self.as_raw(),
                 device_count,
                 pointer_or_null(&ids),
-                options.as_ptr(),
+                c_options.as_ptr(),
                 count(headers.len())?,
                 pointer_or_null(&programs),
                 pointer_or_null(&pointers).cast_mut(),
@@ -72,20 +81,41 @@ impl Program {
             )
         };
         building.unlinked |= compiled.is_ok();
-        compiled.map_err(|error| self.explain(error, devices))
+        compiled.map_err(|error| {
+            self.explain(
+                error,
+                devices,
+                Some(&|copy, device| copy.compile(device, options, headers)),
+            )
+        })
     }
 
     /// Adds the logs to a failure. The failure itself matters more than a log that cannot be had.
     #[inline]
-    fn explain(&self, error: Error, devices: &[Device]) -> Error {
+    fn explain(&self, error: Error, devices: &[Device], repeat: Option<Repeat<'_>>) -> Error {
         let Some(code) = error.code() else {
             return error;
         };
         let all = self.devices().unwrap_or_default();
         let mut reports = Vec::new();
-        for device in if devices.is_empty() { &all } else { devices } {
+        let devices = if devices.is_empty() { &all } else { devices };
+        for device in devices {
             let status = self.build_status(device).ok();
             let log = self.build_log(device).unwrap_or_default();
+            // PoCL stops at the first device that fails, and marks the rest as failed without a log.
+            if log.is_empty()
+                && devices.len() > 1
+                && self.owner().family().is_pocl()
+                && let Some(repeat) = repeat
+                && let Ok(copy) = self
+                    .source()
+                    .and_then(|source| self.owner().program(&source))
+            {
+                if let Err(mut alone) = repeat(&copy, std::slice::from_ref(device)) {
+                    reports.append(&mut alone.0.reports);
+                }
+                continue;
+            }
             // Drivers do not agree on the status after a failed link or bad options, so a log counts too.
             if status == Some(BuildStatus::ERROR)
                 || (status != Some(BuildStatus::SUCCESS) && !log.trim_ascii().is_empty())
@@ -116,9 +146,24 @@ impl Context {
         let mut words = options.split_ascii_whitespace();
         let is_library = words.any(|word| word == "-create-library");
         let options = c_string(options, "the options")?;
+        if programs.is_empty() {
+            return refuse!(InvalidInput, "a link needs at least one program");
+        }
         let mut inputs = Vec::new();
         for program in programs {
             self.check_same(program.owner(), "a program to link")?;
+            // A program that was only created has nothing to link, and some drivers crash on it.
+            let mut is_compiled = false;
+            for device in program.devices()? {
+                is_compiled |= program.build_status(&device)? == BuildStatus::SUCCESS;
+            }
+            if !is_compiled {
+                return refuse!(
+                    InvalidInput,
+                    "program {} of the link has not been compiled",
+                    inputs.len()
+                );
+            }
             inputs.push(program.as_raw());
         }
         let mut code = 0;
@@ -145,9 +190,9 @@ impl Context {
                 Ok(program)
             }
             (Ok(()), None) => {
-                crate::error::refuse!(BadReply, "clLinkProgram succeeded without a program")
+                refuse!(BadReply, "clLinkProgram succeeded without a program")
             }
-            (Err(error), Some(program)) => Err(program.explain(error, devices)),
+            (Err(error), Some(program)) => Err(program.explain(error, devices, None)),
             (Err(error), None) => Err(with_reports(error, Vec::new())),
         }
     }
