@@ -1,19 +1,53 @@
 //! Tests on a real driver. `cargo xtask test` runs them on each one that it finds.
 
+mod bad_input;
+mod buffers;
 mod clinfo;
 mod command_buffers;
+mod common;
+mod devices;
+mod events;
+mod first_program;
+mod getters;
+mod handles;
 mod identity;
+mod image_fills;
+mod images;
+mod kernels;
+mod maps;
+mod model;
+mod programs;
+mod queues;
 mod raw;
+mod svm;
 mod tables;
+mod transfers;
+mod types;
 mod usm;
 
 fn main() -> std::process::ExitCode {
     clbind_tests::run_on_driver(&[
+        bad_input::TESTS,
+        buffers::TESTS,
         clinfo::TESTS,
-        raw::TESTS,
-        tables::TESTS,
         command_buffers::TESTS,
+        devices::TESTS,
+        events::TESTS,
+        getters::TESTS,
+        handles::TESTS,
         identity::TESTS,
+        image_fills::TESTS,
+        images::TESTS,
+        kernels::TESTS,
+        maps::TESTS,
+        model::TESTS,
+        programs::TESTS,
+        queues::TESTS,
+        raw::TESTS,
+        svm::TESTS,
+        tables::TESTS,
+        transfers::TESTS,
+        types::TESTS,
         usm::TESTS,
     ])
 }
