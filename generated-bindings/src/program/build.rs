@@ -146,6 +146,9 @@ impl Context {
         let mut words = options.split_ascii_whitespace();
         let is_library = words.any(|word| word == "-create-library");
         let options = c_string(options, "the options")?;
+        if self.cl().clLinkProgram.is_none() {
+            return Err(Error::missing("clLinkProgram"));
+        }
         if programs.is_empty() {
             return refuse!(InvalidInput, "a link needs at least one program");
         }

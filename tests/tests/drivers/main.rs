@@ -3,6 +3,7 @@
 mod bad_input;
 mod buffers;
 mod clinfo;
+
 mod command_buffers;
 mod common;
 mod devices;
