@@ -45,6 +45,8 @@ use std::sync::{PoisonError, RwLockReadGuard};
 /// # }
 /// ```
 ///
+/// In the signatures below, `O::Output` is `()`, or the [`Event`] after `with_event` or `within`.
+///
 /// Commands that touch the same allocation run in the order of the calls, on whichever queues.
 /// Those that borrow host memory wait for their end, except within a [`scope`].
 #[repr(C)]
