@@ -21,6 +21,9 @@ use crate::{Context, ImageFormat, MemObject, MemObjectType, Result, sys};
 
 /// An image in device memory. It derefs to a [`MemObject`] for more queries.
 ///
+/// Get one from [`image_from`](crate::Context::image_from) or [`image`](crate::Context::image) of a
+/// context. A [`Queue`](crate::Queue) reads, writes and maps it.
+///
 /// A clone is another handle to the same pixels, and commands through either are ordered.
 #[derive(Clone)]
 pub struct Image {

@@ -26,7 +26,9 @@ pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
 
 /// A function of a built program, ready to launch. It derefs to a [`KernelHandle`] for queries.
 ///
+/// Get one from [`Program::kernel`], and run it with [`launch`](crate::Commands::launch).
 /// A launch needs `&mut`, so each thread takes its own with [`try_clone`](Self::try_clone).
+#[doc(alias = "cl_kernel")]
 pub struct Kernel {
     handle: KernelHandle,
     program: Program,

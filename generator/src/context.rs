@@ -183,6 +183,12 @@ impl<'a> Context<'a> {
         ident(&self.root[&(kind, key)])
     }
 
+    /// The name of the type at the crate's root that stands for a C type.
+    pub fn counterpart<'k>(&'k self, key: &'k str) -> Option<&'k String> {
+        let kinds = [Kind::Handle, Kind::Record, Kind::List, Kind::Group];
+        kinds.iter().find_map(|kind| self.root.get(&(*kind, key)))
+    }
+
     pub fn module(&self, owner: OwnerId) -> &str {
         &self.modules[&owner]
     }

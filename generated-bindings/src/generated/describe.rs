@@ -11,6 +11,7 @@ impl crate::AcceleratorIntel {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -27,6 +28,7 @@ impl crate::CommandBufferKhr {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetCommandBufferInfoKHR")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -45,6 +47,7 @@ impl crate::Context {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetContextInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -72,6 +75,7 @@ impl crate::Context {
     /// Asks every query of `clGetImageRequirementsInfoEXT`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetImageRequirementsInfoEXT")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_image_requirements_info_ext(
@@ -175,6 +179,7 @@ impl crate::Context {
     ///
     /// # Safety
     /// Each pointer must be one that `clGetMemAllocInfoINTEL` accepts.
+    #[doc(alias = "clGetMemAllocInfoINTEL")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub unsafe fn describe_mem_alloc_info_intel(
@@ -203,6 +208,7 @@ impl crate::Device {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetDeviceInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -905,6 +911,7 @@ impl crate::Device {
     /// Asks every query of `clGetDeviceImageInfoQCOM`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetDeviceImageInfoQCOM")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_device_image_info_qcom(
@@ -938,6 +945,8 @@ impl crate::Event {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetEventInfo")]
+    #[doc(alias = "clGetEventProfilingInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -966,6 +975,7 @@ impl crate::Image {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetImageInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1005,6 +1015,7 @@ impl crate::KernelHandle {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetKernelInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1027,6 +1038,7 @@ impl crate::KernelHandle {
     /// Asks every query of `clGetKernelArgInfo`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetKernelArgInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_kernel_arg_info(
@@ -1054,6 +1066,7 @@ impl crate::KernelHandle {
     /// Asks every query of `clGetKernelSubGroupInfo`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetKernelSubGroupInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_kernel_sub_group_info(
@@ -1080,6 +1093,7 @@ impl crate::KernelHandle {
     /// Asks every query of `clGetKernelSubGroupInfoKHR`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetKernelSubGroupInfoKHR")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_kernel_sub_group_info_khr(
@@ -1094,6 +1108,7 @@ impl crate::KernelHandle {
     /// Asks every query of `clGetKernelWorkGroupInfo`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetKernelWorkGroupInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_kernel_work_group_info(
@@ -1129,6 +1144,8 @@ impl crate::MemObject {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetMemObjectInfo")]
+    #[doc(alias = "clGetGLTextureInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1188,6 +1205,7 @@ impl crate::MutableCommandKhr {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetMutableCommandInfoKHR")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1225,6 +1243,7 @@ impl crate::Pipe {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetPipeInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1241,6 +1260,7 @@ impl crate::Platform {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetPlatformInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1298,6 +1318,7 @@ impl crate::Platform {
     /// Asks every query of `clGetGLContextInfoKHR`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetGLContextInfoKHR")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_gl_context_info_khr(
@@ -1322,6 +1343,7 @@ impl crate::Platform {
     /// Asks every query of `clGetICDLoaderInfoOCLICD`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetICDLoaderInfoOCLICD")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_icd_loader_info_oclicd(
@@ -1341,6 +1363,7 @@ impl crate::Platform {
     /// Asks every query of `clGetLayerInfo`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetLayerInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_layer_info(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1355,6 +1378,7 @@ impl crate::Program {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetProgramInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1395,6 +1419,7 @@ impl crate::Program {
     /// Asks every query of `clGetProgramBuildInfo`, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetProgramBuildInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe_program_build_info(
@@ -1420,6 +1445,7 @@ impl crate::Queue {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetCommandQueueInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1446,6 +1472,7 @@ impl crate::Sampler {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetSamplerInfo")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {
@@ -1478,6 +1505,7 @@ impl crate::SemaphoreKhr {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.
     ///
     /// The crate's features decide which are asked. A driver fails those that it does not know.
+    #[doc(alias = "clGetSemaphoreInfoKHR")]
     #[inline]
     #[allow(unused_variables, unused_unsafe)]
     pub fn describe(&self) -> Vec<(&'static str, Result<QueryValue>)> {

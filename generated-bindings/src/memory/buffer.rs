@@ -12,7 +12,11 @@ use std::ops::{Range, RangeBounds};
 
 /// Device memory that holds elements of `T`. It derefs to a [`MemObject`] for queries.
 ///
+/// Get one from [`Context::buffer_from`] or [`Context::buffer_zeroed`]. A [`Queue`](crate::Queue)
+/// reads, writes and maps it.
+///
 /// A clone is another handle to the same memory, and commands through either are ordered.
+#[doc(alias = "cl_mem")]
 pub struct Buffer<T> {
     pub(crate) linear: Linear,
     object: MemObject,

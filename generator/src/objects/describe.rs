@@ -89,6 +89,7 @@ quote!(#cfg entry(#name, self.#getter(#(#arguments),*) #as_text))
     let docs = doc(&format!(
         "Asks every query {which}, and gives each answer with the query's C name.\n\nThe crate's features decide which are asked. A driver fails those that it does not know."
     ));
+    let aliases = commands.iter().map(|methods| &methods.command);
     let (cfg, target, params) = (
         cx.cfg(&gate, known),
         ident(&first.target),
@@ -98,6 +99,7 @@ quote!(#cfg entry(#name, self.#getter(#(#arguments),*) #as_text))
         #cfg
         impl crate::#target {
             #docs #contract
+            #(#[doc(alias = #aliases)])*
             #[inline]
             #[allow(unused_variables, unused_unsafe)]
             pub #qualifier fn #name(&self, #params) -> Vec<(&'static str, Result<QueryValue>)> { #body }

@@ -8,9 +8,12 @@ use quote::quote;
 
 pub(super) fn definition(cx: &Context, name: &str, ty: &TypeDef, cfg: TokenStream) -> TokenStream {
     let provenance = cx.type_provenance(name);
-    let provenance = doc(provenance
-        .as_deref()
-        .unwrap_or("Present with every feature."));
+    let provenance = provenance.unwrap_or("Present with every feature.".to_owned());
+    // Search results show this line, and rustdoc 1.95 drops the aliases of re-exported types.
+    let docs = doc(&match cx.counterpart(name) {
+        Some(typed) => format!("`{typed}` in the typed API. {provenance}"),
+        None => provenance,
+    });
     let name = cx.sys(name);
     let item = match &ty.definition {
         Definition::Alias(target) => {
@@ -63,5 +66,5 @@ pub(super) fn definition(cx: &Context, name: &str, ty: &TypeDef, cfg: TokenStrea
             }
         }
     };
-    quote!(#provenance #cfg #item)
+    quote!(#docs #cfg #item)
 }

@@ -39,28 +39,28 @@ pub type cl_ulong = u64;
 /// Present with every feature.
 pub type cl_platform_id = *mut sys::_cl_platform_id;
 
-/// Present with every feature.
+/// `Device` in the typed API. Present with every feature.
 pub type cl_device_id = *mut sys::_cl_device_id;
 
-/// Present with every feature.
+/// `Context` in the typed API. Present with every feature.
 pub type cl_context = *mut sys::_cl_context;
 
-/// Present with every feature.
+/// `Queue` in the typed API. Present with every feature.
 pub type cl_command_queue = *mut sys::_cl_command_queue;
 
-/// Present with every feature.
+/// `MemObject` in the typed API. Present with every feature.
 pub type cl_mem = *mut sys::_cl_mem;
 
-/// Present with every feature.
+/// `Program` in the typed API. Present with every feature.
 pub type cl_program = *mut sys::_cl_program;
 
-/// Present with every feature.
+/// `KernelHandle` in the typed API. Present with every feature.
 pub type cl_kernel = *mut sys::_cl_kernel;
 
-/// Present with every feature.
+/// `Event` in the typed API. Present with every feature.
 pub type cl_event = *mut sys::_cl_event;
 
-/// Present with every feature.
+/// `Sampler` in the typed API. Present with every feature.
 pub type cl_sampler = *mut sys::_cl_sampler;
 
 /// Present with every feature.
@@ -72,97 +72,97 @@ pub type cl_bitfield = sys::cl_ulong;
 /// Present with every feature.
 pub type cl_properties = sys::cl_ulong;
 
-/// Present with every feature.
+/// `DeviceType` in the typed API. Present with every feature.
 pub type cl_device_type = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `PlatformInfo` in the typed API. Present with every feature.
 pub type cl_platform_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `DeviceInfo` in the typed API. Present with every feature.
 pub type cl_device_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `DeviceFpConfig` in the typed API. Present with every feature.
 pub type cl_device_fp_config = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `DeviceMemCacheType` in the typed API. Present with every feature.
 pub type cl_device_mem_cache_type = sys::cl_uint;
 
-/// Present with every feature.
+/// `DeviceLocalMemType` in the typed API. Present with every feature.
 pub type cl_device_local_mem_type = sys::cl_uint;
 
-/// Present with every feature.
+/// `DeviceExecCapabilities` in the typed API. Present with every feature.
 pub type cl_device_exec_capabilities = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `CommandQueueProperties` in the typed API. Present with every feature.
 pub type cl_command_queue_properties = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `ContextProperties` in the typed API. Present with every feature.
 pub type cl_context_properties = isize;
 
-/// Present with every feature.
+/// `ContextInfo` in the typed API. Present with every feature.
 pub type cl_context_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `CommandQueueInfo` in the typed API. Present with every feature.
 pub type cl_command_queue_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `ChannelOrder` in the typed API. Present with every feature.
 pub type cl_channel_order = sys::cl_uint;
 
-/// Present with every feature.
+/// `ChannelDataType` in the typed API. Present with every feature.
 pub type cl_channel_type = sys::cl_uint;
 
-/// Present with every feature.
+/// `MemFlags` in the typed API. Present with every feature.
 pub type cl_mem_flags = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `MemObjectType` in the typed API. Present with every feature.
 pub type cl_mem_object_type = sys::cl_uint;
 
-/// Present with every feature.
+/// `MemInfo` in the typed API. Present with every feature.
 pub type cl_mem_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `ImageInfo` in the typed API. Present with every feature.
 pub type cl_image_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `AddressingMode` in the typed API. Present with every feature.
 pub type cl_addressing_mode = sys::cl_uint;
 
-/// Present with every feature.
+/// `FilterMode` in the typed API. Present with every feature.
 pub type cl_filter_mode = sys::cl_uint;
 
-/// Present with every feature.
+/// `SamplerInfo` in the typed API. Present with every feature.
 pub type cl_sampler_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `MapFlags` in the typed API. Present with every feature.
 pub type cl_map_flags = sys::cl_bitfield;
 
-/// Present with every feature.
+/// `ProgramInfo` in the typed API. Present with every feature.
 pub type cl_program_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `ProgramBuildInfo` in the typed API. Present with every feature.
 pub type cl_program_build_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `BuildStatus` in the typed API. Present with every feature.
 pub type cl_build_status = sys::cl_int;
 
-/// Present with every feature.
+/// `KernelInfo` in the typed API. Present with every feature.
 pub type cl_kernel_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `KernelWorkGroupInfo` in the typed API. Present with every feature.
 pub type cl_kernel_work_group_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `EventInfo` in the typed API. Present with every feature.
 pub type cl_event_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `CommandType` in the typed API. Present with every feature.
 pub type cl_command_type = sys::cl_uint;
 
-/// Present with every feature.
+/// `ProfilingInfo` in the typed API. Present with every feature.
 pub type cl_profiling_info = sys::cl_uint;
 
-/// Present with every feature.
+/// `KhronosVendorId` in the typed API. Present with every feature.
 pub type cl_khronos_vendor_id = sys::cl_uint;
 
-/// Present with every feature.
+/// `MemAllocFlagsImg` in the typed API. Present with every feature.
 pub type cl_mem_alloc_flags_img = sys::cl_bitfield;
 
 /// Present with every feature.
@@ -322,7 +322,7 @@ pub struct cl_icd_dispatch {
     pub clGetKernelSuggestedLocalWorkSize: *mut c_void,
 }
 
-/// Present with every feature.
+/// `ImageFormat` in the typed API. Present with every feature.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]
@@ -331,7 +331,7 @@ pub struct cl_image_format {
     pub image_channel_data_type: sys::cl_channel_type,
 }
 
-/// Present with every feature.
+/// `BufferRegion` in the typed API. Present with every feature.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// Since [OpenCL 1.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_buffer_create_type).
+/// `BufferCreateType` in the typed API. Since [OpenCL 1.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_buffer_create_type).
 pub type cl_buffer_create_type = sys::cl_uint;
 
 /// Since [OpenCL 1.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_MISALIGNED_SUB_BUFFER_OFFSET).

@@ -3,25 +3,25 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_affinity_domain).
+/// `DeviceAffinityDomain` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_affinity_domain).
 pub type cl_device_affinity_domain = sys::cl_bitfield;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_migration_flags).
+/// `MemMigrationFlags` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_migration_flags).
 pub type cl_mem_migration_flags = sys::cl_bitfield;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_info).
+/// `KernelArgInfo` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_info).
 pub type cl_kernel_arg_info = sys::cl_uint;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_address_qualifier).
+/// `KernelArgAddressQualifier` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_address_qualifier).
 pub type cl_kernel_arg_address_qualifier = sys::cl_uint;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_access_qualifier).
+/// `KernelArgAccessQualifier` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_access_qualifier).
 pub type cl_kernel_arg_access_qualifier = sys::cl_uint;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_type_qualifier).
+/// `KernelArgTypeQualifier` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_arg_type_qualifier).
 pub type cl_kernel_arg_type_qualifier = sys::cl_bitfield;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_image_desc).
+/// `ImageDescription` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_image_desc).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

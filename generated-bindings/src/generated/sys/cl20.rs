@@ -3,13 +3,13 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_mem_flags).
+/// `SvmMemFlags` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_mem_flags).
 pub type cl_svm_mem_flags = sys::cl_bitfield;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_properties).
+/// `PipeProperties` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_properties).
 pub type cl_pipe_properties = isize;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_info).
+/// `PipeInfo` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_pipe_info).
 pub type cl_pipe_info = sys::cl_uint;
 
 /// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_INVALID_PIPE_SIZE).

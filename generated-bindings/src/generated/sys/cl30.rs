@@ -3,13 +3,13 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_atomic_capabilities).
+/// `DeviceAtomicCapabilities` in the typed API. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_atomic_capabilities).
 pub type cl_device_atomic_capabilities = sys::cl_bitfield;
 
 /// Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_version).
 pub type cl_version = sys::cl_uint;
 
-/// Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_name_version).
+/// `NameVersion` in the typed API. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_name_version).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

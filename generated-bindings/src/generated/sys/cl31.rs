@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities).
+/// `DeviceIntegerDotProductCapabilities` in the typed API. Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities).
 pub type cl_device_integer_dot_product_capabilities = sys::cl_bitfield;
 
-/// Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties).
+/// `DeviceIntegerDotProductAccelerationProperties` in the typed API. Since [OpenCL 3.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_amd_device_attribute_query`](https://registry.khronos.org/OpenCL/).
+/// `DeviceTopologyAmd` in the typed API. From [`cl_amd_device_attribute_query`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
+/// `DeviceControlledTerminationCapabilitiesArm` in the typed API. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_controlled_termination_capabilities_arm = sys::cl_bitfield;
 
-/// From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
+/// `CommandTerminationReasonArm` in the typed API. From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).
 pub type cl_command_termination_reason_arm = sys::cl_uint;
 
 /// From [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
+/// `ImportPropertiesArm` in the typed API. From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_import_properties_arm = isize;
 
 /// From [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/).
+/// `DeviceSchedulingControlsCapabilitiesArm` in the typed API. From [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_scheduling_controls_capabilities_arm = sys::cl_bitfield;
 
 /// From [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/).

@@ -3,13 +3,13 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// `SvmMemFlagsArm` in the typed API. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_svm_mem_flags_arm = sys::cl_bitfield;
 
-/// From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// `KernelExecInfoArm` in the typed API. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_kernel_exec_info_arm = sys::cl_uint;
 
-/// From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
+/// `DeviceSvmCapabilitiesArm` in the typed API. From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_svm_capabilities_arm = sys::cl_bitfield;
 
 /// From [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
+/// `PartitionPropertiesExt` in the typed API. From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_partition_property_ext = sys::cl_ulong;
 
 /// From [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_ext_float_atomics`](https://registry.khronos.org/OpenCL/).
+/// `DeviceFpAtomicCapabilitiesExt` in the typed API. From [`cl_ext_float_atomics`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_fp_atomic_capabilities_ext = sys::cl_bitfield;
 
 /// From [`cl_ext_float_atomics`](https://registry.khronos.org/OpenCL/).

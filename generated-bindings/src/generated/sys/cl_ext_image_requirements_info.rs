@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_ext_image_requirements_info`](https://registry.khronos.org/OpenCL/).
+/// `ImageRequirementsInfoExt` in the typed API. From [`cl_ext_image_requirements_info`](https://registry.khronos.org/OpenCL/).
 pub type cl_image_requirements_info_ext = sys::cl_uint;
 
 /// From [`cl_ext_image_requirements_info`](https://registry.khronos.org/OpenCL/).

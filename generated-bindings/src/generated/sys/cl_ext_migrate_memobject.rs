@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_ext_migrate_memobject`](https://registry.khronos.org/OpenCL/).
+/// `MemMigrationFlagsExt` in the typed API. From [`cl_ext_migrate_memobject`](https://registry.khronos.org/OpenCL/).
 pub type cl_mem_migration_flags_ext = sys::cl_bitfield;
 
 /// From [`cl_ext_migrate_memobject`](https://registry.khronos.org/OpenCL/).

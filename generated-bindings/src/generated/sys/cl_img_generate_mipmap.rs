@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_img_generate_mipmap`](https://registry.khronos.org/OpenCL/).
+/// `MipmapFilterModeImg` in the typed API. From [`cl_img_generate_mipmap`](https://registry.khronos.org/OpenCL/).
 pub type cl_mipmap_filter_mode_img = sys::cl_uint;
 
 /// From [`cl_img_generate_mipmap`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_img_safety_mechanisms`](https://registry.khronos.org/OpenCL/).
+/// `ContextSafetyPropertiesImg` in the typed API. From [`cl_img_safety_mechanisms`](https://registry.khronos.org/OpenCL/).
 pub type cl_context_safety_properties_img = sys::cl_bitfield;
 
 /// From [`cl_img_safety_mechanisms`](https://registry.khronos.org/OpenCL/).

@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// `AcceleratorIntel` in the typed API. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 pub type cl_accelerator_intel = *mut sys::_cl_accelerator_intel;
 
-/// From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// `AcceleratorInfoIntel` in the typed API. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 pub type cl_accelerator_info_intel = sys::cl_uint;
 
 /// From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).

@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_command_queue_families`](https://registry.khronos.org/OpenCL/).
+/// `CommandQueueCapabilitiesIntel` in the typed API. From [`cl_intel_command_queue_families`](https://registry.khronos.org/OpenCL/).
 pub type cl_command_queue_capabilities_intel = sys::cl_bitfield;
 
-/// From [`cl_intel_command_queue_families`](https://registry.khronos.org/OpenCL/).
+/// `QueueFamilyPropertiesIntel` in the typed API. From [`cl_intel_command_queue_families`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

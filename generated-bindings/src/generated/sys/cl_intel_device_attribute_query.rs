@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_device_attribute_query`](https://registry.khronos.org/OpenCL/).
+/// `DeviceFeatureCapabilitiesIntel` in the typed API. From [`cl_intel_device_attribute_query`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_feature_capabilities_intel = sys::cl_bitfield;
 
 /// From [`cl_intel_device_attribute_query`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_driver_diagnostics`](https://registry.khronos.org/OpenCL/).
+/// `DiagnosticVerboseLevelIntel` in the typed API. From [`cl_intel_driver_diagnostics`](https://registry.khronos.org/OpenCL/).
 pub type cl_diagnostic_verbose_level_intel = sys::cl_bitfield;
 
 /// From [`cl_intel_driver_diagnostics`](https://registry.khronos.org/OpenCL/).

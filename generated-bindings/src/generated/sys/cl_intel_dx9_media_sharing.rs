@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// `Dx9DeviceSourceIntel` in the typed API. From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).
 pub type cl_dx9_device_source_intel = sys::cl_uint;
 
-/// From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// `Dx9DeviceSetIntel` in the typed API. From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).
 pub type cl_dx9_device_set_intel = sys::cl_uint;
 
 /// From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).

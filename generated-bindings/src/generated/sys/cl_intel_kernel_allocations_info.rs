@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_kernel_allocations_info`](https://registry.khronos.org/OpenCL/).
+/// `KernelAllocationInfoIntel` in the typed API. From [`cl_intel_kernel_allocations_info`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

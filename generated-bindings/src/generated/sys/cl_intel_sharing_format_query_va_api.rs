@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_sharing_format_query_va_api`](https://registry.khronos.org/OpenCL/).
+/// `VaImageFormat` in the typed API. From [`cl_intel_sharing_format_query_va_api`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -3,13 +3,13 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// `DeviceUnifiedSharedMemoryCapabilitiesIntel` in the typed API. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_device_unified_shared_memory_capabilities_intel = sys::cl_bitfield;
 
-/// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// `MemAllocFlagsIntel` in the typed API. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_mem_alloc_flags_intel = sys::cl_bitfield;
 
-/// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// `MemInfoIntel` in the typed API. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 pub type cl_mem_info_intel = sys::cl_uint;
 
 /// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).

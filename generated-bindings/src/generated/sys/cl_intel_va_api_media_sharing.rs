@@ -6,10 +6,10 @@ use core::ffi::{c_char, c_void};
 /// From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
 pub type VASurfaceID = u32;
 
-/// From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// `VaApiDeviceSourceIntel` in the typed API. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
 pub type cl_va_api_device_source_intel = sys::cl_uint;
 
-/// From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
+/// `VaApiDeviceSetIntel` in the typed API. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).
 pub type cl_va_api_device_set_intel = sys::cl_uint;
 
 /// From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).

@@ -3,31 +3,31 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_command_buffer_capabilities_khr).
+/// `DeviceCommandBufferCapabilitiesKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_command_buffer_capabilities_khr).
 pub type cl_device_command_buffer_capabilities_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_khr).
+/// `CommandBufferKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_khr).
 pub type cl_command_buffer_khr = *mut sys::_cl_command_buffer_khr;
 
 /// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sync_point_khr).
 pub type cl_sync_point_khr = sys::cl_uint;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_info_khr).
+/// `CommandBufferInfoKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_info_khr).
 pub type cl_command_buffer_info_khr = sys::cl_uint;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_state_khr).
+/// `CommandBufferStateKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_state_khr).
 pub type cl_command_buffer_state_khr = sys::cl_uint;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
+/// `CommandBufferPropertiesKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_properties_khr).
 pub type cl_command_buffer_properties_khr = sys::cl_properties;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_flags_khr).
+/// `CommandBufferFlagsKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_flags_khr).
 pub type cl_command_buffer_flags_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
+/// `CommandPropertiesKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_properties_khr).
 pub type cl_command_properties_khr = sys::cl_properties;
 
-/// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_khr).
+/// `MutableCommandKhr` in the typed API. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_khr).
 pub type cl_mutable_command_khr = *mut sys::_cl_mutable_command_khr;
 
 /// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#_cl_command_buffer_khr).

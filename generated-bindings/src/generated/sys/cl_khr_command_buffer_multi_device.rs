@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_command_buffer_multi_device`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_platform_command_buffer_capabilities_khr).
+/// `PlatformCommandBufferCapabilitiesKhr` in the typed API. From [`cl_khr_command_buffer_multi_device`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_platform_command_buffer_capabilities_khr).
 pub type cl_platform_command_buffer_capabilities_khr = sys::cl_bitfield;
 
 /// From [`cl_khr_command_buffer_multi_device`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR).

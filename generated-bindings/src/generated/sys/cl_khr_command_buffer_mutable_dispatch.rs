@@ -3,19 +3,19 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_fields_khr).
+/// `MutableDispatchFieldsKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_fields_khr).
 pub type cl_mutable_dispatch_fields_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_info_khr).
+/// `MutableCommandInfoKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_info_khr).
 pub type cl_mutable_command_info_khr = sys::cl_uint;
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_update_type_khr).
+/// `CommandBufferUpdateTypeKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_command_buffer_update_type_khr).
 pub type cl_command_buffer_update_type_khr = sys::cl_uint;
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_asserts_khr).
+/// `MutableDispatchAssertsKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_asserts_khr).
 pub type cl_mutable_dispatch_asserts_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_arg_khr).
+/// `MutableDispatchArgKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_arg_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]
@@ -25,7 +25,7 @@ pub struct cl_mutable_dispatch_arg_khr {
     pub arg_value: *const c_void,
 }
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_exec_info_khr).
+/// `MutableDispatchExecInfoKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_exec_info_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]
@@ -35,7 +35,7 @@ pub struct cl_mutable_dispatch_exec_info_khr {
     pub param_value: *const c_void,
 }
 
-/// From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_config_khr).
+/// `MutableDispatchConfigKhr` in the typed API. From [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_dispatch_config_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -21,10 +21,10 @@ pub struct ID3D11Texture3D {
     _opaque: [u8; 0],
 }
 
-/// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d11_device_source_khr).
+/// `D3d11DeviceSourceKhr` in the typed API. From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d11_device_source_khr).
 pub type cl_d3d11_device_source_khr = sys::cl_uint;
 
-/// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d11_device_set_khr).
+/// `D3d11DeviceSetKhr` in the typed API. From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_d3d11_device_set_khr).
 pub type cl_d3d11_device_set_khr = sys::cl_uint;
 
 /// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#ID3D11Resource).

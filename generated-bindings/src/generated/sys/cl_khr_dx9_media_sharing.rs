@@ -3,13 +3,13 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_media_adapter_type_khr).
+/// `Dx9MediaAdapterTypeKhr` in the typed API. From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_media_adapter_type_khr).
 pub type cl_dx9_media_adapter_type_khr = sys::cl_uint;
 
-/// From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_media_adapter_set_khr).
+/// `Dx9MediaAdapterSetKhr` in the typed API. From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_media_adapter_set_khr).
 pub type cl_dx9_media_adapter_set_khr = sys::cl_uint;
 
-/// From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_surface_info_khr).
+/// `Dx9SurfaceInfoKhr` in the typed API. From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_dx9_surface_info_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -6,7 +6,7 @@ use core::ffi::{c_char, c_void};
 /// From [`cl_khr_extended_versioning`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_version_khr).
 pub type cl_version_khr = sys::cl_uint;
 
-/// From [`cl_khr_extended_versioning`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_name_version_khr).
+/// `NameVersionKhr` in the typed API. From [`cl_khr_extended_versioning`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_name_version_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

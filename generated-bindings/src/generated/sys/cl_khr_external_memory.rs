@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_external_memory_handle_type_khr).
+/// `ExternalMemoryHandleTypeKhr` in the typed API. From [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_external_memory_handle_type_khr).
 pub type cl_external_memory_handle_type_khr = sys::cl_uint;
 
 /// From [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_MEM_DEVICE_HANDLE_LIST_END_KHR).

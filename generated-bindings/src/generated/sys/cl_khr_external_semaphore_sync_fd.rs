@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_external_semaphore_sync_fd`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_reimport_properties_khr).
+/// `SemaphoreReimportPropertiesKhr` in the typed API. From [`cl_khr_external_semaphore_sync_fd`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_reimport_properties_khr).
 pub type cl_semaphore_reimport_properties_khr = sys::cl_properties;
 
 /// From [`cl_khr_external_semaphore_sync_fd`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_SEMAPHORE_HANDLE_SYNC_FD_KHR).

@@ -9,13 +9,13 @@ pub type cl_GLint = i32;
 /// From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_GLuint).
 pub type cl_GLuint = u32;
 
-/// From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_context_info).
+/// `GlContextInfo` in the typed API. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_context_info).
 pub type cl_gl_context_info = sys::cl_uint;
 
-/// From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_object_type).
+/// `GlObjectType` in the typed API. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_object_type).
 pub type cl_gl_object_type = sys::cl_uint;
 
-/// From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_texture_info).
+/// `GlTextureInfo` in the typed API. From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_texture_info).
 pub type cl_gl_texture_info = sys::cl_uint;
 
 /// From [`cl_khr_gl_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_gl_platform_info).

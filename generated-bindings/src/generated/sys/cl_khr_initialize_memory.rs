@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_initialize_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_context_memory_initialize_khr).
+/// `ContextMemoryInitializeKhr` in the typed API. From [`cl_khr_initialize_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_context_memory_initialize_khr).
 pub type cl_context_memory_initialize_khr = sys::cl_bitfield;
 
 /// From [`cl_khr_initialize_memory`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR).

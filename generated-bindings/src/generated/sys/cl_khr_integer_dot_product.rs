@@ -3,10 +3,10 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_integer_dot_product`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities_khr).
+/// `DeviceIntegerDotProductCapabilitiesKhr` in the typed API. From [`cl_khr_integer_dot_product`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_capabilities_khr).
 pub type cl_device_integer_dot_product_capabilities_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_integer_dot_product`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties_khr).
+/// `DeviceIntegerDotProductAccelerationPropertiesKhr` in the typed API. From [`cl_khr_integer_dot_product`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_integer_dot_product_acceleration_properties_khr).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_kernel_clock`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_kernel_clock_capabilities_khr).
+/// `DeviceKernelClockCapabilitiesKhr` in the typed API. From [`cl_khr_kernel_clock`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_kernel_clock_capabilities_khr).
 pub type cl_device_kernel_clock_capabilities_khr = sys::cl_bitfield;
 
 /// From [`cl_khr_kernel_clock`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR).

@@ -3,16 +3,16 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_khr).
+/// `SemaphoreKhr` in the typed API. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_khr).
 pub type cl_semaphore_khr = *mut sys::_cl_semaphore_khr;
 
-/// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_properties_khr).
+/// `SemaphorePropertiesKhr` in the typed API. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_properties_khr).
 pub type cl_semaphore_properties_khr = sys::cl_properties;
 
-/// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_info_khr).
+/// `SemaphoreInfoKhr` in the typed API. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_info_khr).
 pub type cl_semaphore_info_khr = sys::cl_uint;
 
-/// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_type_khr).
+/// `SemaphoreTypeKhr` in the typed API. From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_type_khr).
 pub type cl_semaphore_type_khr = sys::cl_uint;
 
 /// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_semaphore_payload_khr).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_terminate_context`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_terminate_capability_khr).
+/// `DeviceTerminateCapabilityKhr` in the typed API. From [`cl_khr_terminate_context`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_terminate_capability_khr).
 pub type cl_device_terminate_capability_khr = sys::cl_bitfield;
 
 /// From [`cl_khr_terminate_context`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_CONTEXT_TERMINATED_KHR).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_throttle_hints`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_throttle_khr).
+/// `QueueThrottleKhr` in the typed API. From [`cl_khr_throttle_hints`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_throttle_khr).
 pub type cl_queue_throttle_khr = sys::cl_uint;
 
 /// From [`cl_khr_throttle_hints`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_QUEUE_THROTTLE_HIGH_KHR).

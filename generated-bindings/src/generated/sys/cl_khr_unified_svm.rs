@@ -3,22 +3,22 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_capabilities_khr).
+/// `SvmCapabilitiesKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_capabilities_khr).
 pub type cl_svm_capabilities_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_properties_khr).
+/// `SvmAllocPropertiesKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_properties_khr).
 pub type cl_svm_alloc_properties_khr = sys::cl_properties;
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_access_flags_khr).
+/// `SvmAllocAccessFlagsKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_alloc_access_flags_khr).
 pub type cl_svm_alloc_access_flags_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_properties_khr).
+/// `SvmFreePropertiesKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_properties_khr).
 pub type cl_svm_free_properties_khr = sys::cl_properties;
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_flags_khr).
+/// `SvmFreeFlagsKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_free_flags_khr).
 pub type cl_svm_free_flags_khr = sys::cl_bitfield;
 
-/// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_pointer_info_khr).
+/// `SvmPointerInfoKhr` in the typed API. From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_svm_pointer_info_khr).
 pub type cl_svm_pointer_info_khr = sys::cl_uint;
 
 /// From [`cl_khr_unified_svm`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_loader_info`](https://registry.khronos.org/OpenCL/).
+/// `IcdlInfo` in the typed API. From [`cl_loader_info`](https://registry.khronos.org/OpenCL/).
 pub type cl_icdl_info = sys::cl_uint;
 
 /// From [`cl_loader_info`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_loader_layers`](https://registry.khronos.org/OpenCL/).
+/// `LayerInfo` in the typed API. From [`cl_loader_layers`](https://registry.khronos.org/OpenCL/).
 pub type cl_layer_info = sys::cl_uint;
 
 /// From [`cl_loader_layers`](https://registry.khronos.org/OpenCL/).

@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).
+/// `ImagePitchInfoQcom` in the typed API. From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).
 pub type cl_image_pitch_info_qcom = sys::cl_uint;
 
 /// From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).

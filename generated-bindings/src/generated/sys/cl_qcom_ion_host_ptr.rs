@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_qcom_ion_host_ptr`](https://registry.khronos.org/OpenCL/).
+/// `MemIonHostPtr` in the typed API. From [`cl_qcom_ion_host_ptr`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[allow(missing_docs)]

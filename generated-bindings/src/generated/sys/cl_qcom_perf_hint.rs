@@ -3,7 +3,7 @@
 use crate::sys;
 use core::ffi::{c_char, c_void};
 
-/// From [`cl_qcom_perf_hint`](https://registry.khronos.org/OpenCL/).
+/// `PerfHintQcom` in the typed API. From [`cl_qcom_perf_hint`](https://registry.khronos.org/OpenCL/).
 pub type cl_perf_hint_qcom = sys::cl_uint;
 
 /// From [`cl_qcom_perf_hint`](https://registry.khronos.org/OpenCL/).

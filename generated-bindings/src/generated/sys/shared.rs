@@ -37,7 +37,7 @@ pub type UINT = u32;
 #[cfg(any(feature = "cl_khr_gl_sharing", feature = "cl_intel_sharing_format_query_gl"))]
 pub type cl_GLenum = u32;
 
-/// From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+/// `AcceleratorTypeIntel` in the typed API. From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
 #[cfg(any(feature = "cl_intel_accelerator", feature = "cl_intel_motion_estimation"))]
 pub type cl_accelerator_type_intel = sys::cl_uint;
 
@@ -45,19 +45,19 @@ pub type cl_accelerator_type_intel = sys::cl_uint;
 #[cfg(any(feature = "cl_khr_egl_image", feature = "cl_khr_egl_event"))]
 pub type CLeglDisplayKHR = *mut c_void;
 
-/// From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
+/// `EglImagePropertiesKhr` in the typed API. From [`cl_khr_egl_image`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_egl_image_properties_khr).
 #[cfg(any(feature = "cl_khr_egl_image", feature = "cl_intel_egl_image_yuv"))]
 pub type cl_egl_image_properties_khr = isize;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_svm_capabilities).
+/// `DeviceSvmCapabilities` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_svm_capabilities).
 #[cfg(any(feature = "cl20", feature = "cl_img_safety_mechanisms"))]
 pub type cl_device_svm_capabilities = sys::cl_bitfield;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
+/// `PartitionProperties` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_partition_property).
 #[cfg(any(feature = "cl12", feature = "cl_intel_device_partition_by_names"))]
 pub type cl_device_partition_property = isize;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
+/// `QueueProperties` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_queue_properties).
 #[cfg(
     any(
         feature = "cl20",
@@ -72,7 +72,7 @@ pub type cl_device_partition_property = isize;
 )]
 pub type cl_queue_properties = sys::cl_properties;
 
-/// Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
+/// `MemProperties` in the typed API. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mem_properties).
 #[cfg(
     any(
         feature = "cl30",
@@ -82,11 +82,11 @@ pub type cl_queue_properties = sys::cl_properties;
 )]
 pub type cl_mem_properties = sys::cl_properties;
 
-/// Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_program_binary_type).
+/// `ProgramBinaryType` in the typed API. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_program_binary_type).
 #[cfg(any(feature = "cl12", feature = "cl_khr_spir"))]
 pub type cl_program_binary_type = sys::cl_uint;
 
-/// Since [OpenCL 2.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_sub_group_info).
+/// `KernelSubGroupInfo` in the typed API. Since [OpenCL 2.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_sub_group_info).
 #[cfg(
     any(
         feature = "cl21",
@@ -96,11 +96,11 @@ pub type cl_program_binary_type = sys::cl_uint;
 )]
 pub type cl_kernel_sub_group_info = sys::cl_uint;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
+/// `SamplerProperties` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_sampler_properties).
 #[cfg(any(feature = "cl20", feature = "cl_khr_mipmap_image"))]
 pub type cl_sampler_properties = sys::cl_properties;
 
-/// Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_exec_info).
+/// `KernelExecInfo` in the typed API. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_kernel_exec_info).
 #[cfg(
     any(
         feature = "cl20",
@@ -110,7 +110,7 @@ pub type cl_sampler_properties = sys::cl_properties;
 )]
 pub type cl_kernel_exec_info = sys::cl_uint;
 
-/// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// `MemPropertiesIntel` in the typed API. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[cfg(
     any(
         feature = "cl_intel_unified_shared_memory",
@@ -121,7 +121,7 @@ pub type cl_kernel_exec_info = sys::cl_uint;
 )]
 pub type cl_mem_properties_intel = sys::cl_properties;
 
-/// From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
+/// `UnifiedSharedMemoryTypeIntel` in the typed API. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
 #[cfg(
     any(
         feature = "cl_intel_unified_shared_memory",
@@ -130,11 +130,11 @@ pub type cl_mem_properties_intel = sys::cl_properties;
 )]
 pub type cl_unified_shared_memory_type_intel = sys::cl_uint;
 
-/// Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_device_enqueue_capabilities).
+/// `DeviceDeviceEnqueueCapabilities` in the typed API. Since [OpenCL 3.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_device_device_enqueue_capabilities).
 #[cfg(any(feature = "cl30", feature = "cl_img_safety_mechanisms"))]
 pub type cl_device_device_enqueue_capabilities = sys::cl_bitfield;
 
-/// From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).
+/// `MemExtHostPtr` in the typed API. From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).
 #[cfg(
     any(
         feature = "cl_qcom_ext_host_ptr",
