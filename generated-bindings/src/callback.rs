@@ -9,6 +9,7 @@ use crate::handle::lock;
 use crate::{Event, ExecutionStatus, Result, sys};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -34,14 +35,15 @@ struct Board {
     listeners: Vec<(usize, Weak<OnMessage>)>,
 }
 
-static BOARD: Mutex<Board> = Mutex::new(Board {
+// Statics are never dropped, but every build would compile the code for it.
+static BOARD: ManuallyDrop<Mutex<Board>> = ManuallyDrop::new(Mutex::new(Board {
     started: false,
     poll_now: false,
     next_id: 0,
     jobs: Vec::new(),
     watches: BTreeMap::new(),
     listeners: Vec::new(),
-});
+}));
 static NEWS: Condvar = Condvar::new();
 
 /// The board, with the thread running, and a number that nothing on it has.
@@ -150,6 +152,7 @@ pub(crate) fn watch(
     status: ExecutionStatus,
     run: Box<dyn FnOnce(Result<()>) + Send>,
 ) -> Result<()> {
+    #[inline]
     extern "system" fn reached(_: sys::cl_event, status: i32, id: *mut c_void) {
         let id = id.addr();
         post(Box::new(move || fire(id, status)));
@@ -222,6 +225,8 @@ pub(crate) type RawListener =
 /// Passes a context's diagnostics to a closure, until it is dropped.
 pub(crate) struct Listener {
     id: usize,
+    /// Stored, so that only a program that listens compiles it.
+    notify: RawListener,
     _closure: Arc<OnMessage>,
 }
 
@@ -236,6 +241,7 @@ impl Listener {
         board.listeners.push((id, Arc::downgrade(&closure)));
         Ok(Self {
             id,
+            notify: Some(heard),
             _closure: closure,
         })
     }
@@ -243,30 +249,32 @@ impl Listener {
     /// The callback and its data, as `clCreateContext` takes them.
     #[inline]
     pub(crate) fn as_raw(&self) -> (RawListener, *mut c_void) {
-        unsafe extern "system" fn heard(
-            text: *const c_char,
-            details: *const c_void,
-            _: usize,
-            id: *mut c_void,
-        ) {
-            // Oclgrind passes the user's data in the place of the details.
-            let id = if id.is_null() { details } else { id };
-            let closure = lock(&BOARD)
-                .listeners
-                .iter()
-                .find(|(other, _)| *other == id.addr())
-                .and_then(|(_, closure)| closure.upgrade());
-            if let Some(closure) = closure {
-                let text = if text.is_null() {
-                    c""
-                } else {
-                    // SAFETY: the driver passes a C string that is valid during the call.
-                    unsafe { CStr::from_ptr(text) }
-                };
-                let text = text.to_string_lossy().into_owned();
-                post(Box::new(move || closure(&text)));
-            }
-        }
-        (Some(heard), std::ptr::without_provenance_mut(self.id))
+        (self.notify, std::ptr::without_provenance_mut(self.id))
+    }
+}
+
+#[inline]
+unsafe extern "system" fn heard(
+    text: *const c_char,
+    details: *const c_void,
+    _: usize,
+    id: *mut c_void,
+) {
+    // Oclgrind passes the user's data in the place of the details.
+    let id = if id.is_null() { details } else { id };
+    let closure = lock(&BOARD)
+        .listeners
+        .iter()
+        .find(|(other, _)| *other == id.addr())
+        .and_then(|(_, closure)| closure.upgrade());
+    if let Some(closure) = closure {
+        let text = if text.is_null() {
+            c""
+        } else {
+            // SAFETY: the driver passes a C string that is valid during the call.
+            unsafe { CStr::from_ptr(text) }
+        };
+        let text = text.to_string_lossy().into_owned();
+        post(Box::new(move || closure(&text)));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct ContextState {
     /// Never empty.
     pub(crate) devices: Vec<Device>,
     pub(crate) service: OnceLock<ServiceQueue>,
-    listener: OnceLock<Listener>,
+    listener: Option<Listener>,
     family: Family,
     /// The most bytes that any of the devices has.
     local_memory: OnceLock<u64>,
@@ -35,7 +35,7 @@ impl State for ContextState {
         Ok(Self {
             devices,
             service: OnceLock::new(),
-            listener: OnceLock::new(),
+            listener: None,
             family: Family::of(platform)?,
             local_memory: OnceLock::new(),
         })
@@ -47,7 +47,7 @@ impl State for ContextState {
 #[must_use]
 pub struct ContextBuilder {
     properties: ContextProperties,
-    on_error: Option<callback::OnMessage>,
+    on_error: Option<Result<Listener>>,
 }
 
 impl ContextBuilder {
@@ -60,7 +60,7 @@ impl ContextBuilder {
 
     /// Receives the driver's diagnostics, on clbind's callback thread, while the context is alive.
     pub fn on_error(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.on_error = Some(Box::new(listener));
+        self.on_error = Some(Listener::new(Box::new(listener)));
         self
     }
 
@@ -115,24 +115,22 @@ impl ContextBuilder {
         members: Option<Vec<Device>>,
         call: Create<'_>,
     ) -> Result<Context> {
-        let listener = self.on_error.map(Listener::new).transpose()?;
-        let (notify, data) = listener
-            .as_ref()
-            .map_or((None, std::ptr::null_mut()), Listener::as_raw);
+        let listener = self.on_error.transpose()?;
+        let (notify, data) = match &listener {
+            Some(listener) => listener.as_raw(),
+            None => (None, std::ptr::null_mut()),
+        };
         let raw = call(self.properties.platform(platform).as_ptr(), notify, data)?.cast();
         // SAFETY: the context is new, and its one reference is released or handed over.
-        let context = unsafe {
+        unsafe {
             let mut state = ContextState::adopt(platform, raw).inspect_err(|_| {
                 let _ = Context::release(platform.functions(), raw);
             })?;
             // PoCL reports the parent in place of its sub-devices.
             state.devices = members.unwrap_or(state.devices);
-            Context::own(platform, raw, None, state)
-        };
-        if let Some(listener) = listener {
-            context.0.state().listener.get_or_init(|| listener);
+            state.listener = listener;
+            Ok(Context::own(platform, raw, None, state))
         }
-        Ok(context)
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod pci;
 pub(crate) mod uuid;
 
 use crate::error::refuse;
+use crate::text::after;
 use crate::{Device, DeviceType, Error, ErrorKind, Platform, Result};
 
 impl Device {
@@ -13,8 +14,8 @@ impl Device {
     #[inline]
     pub fn all() -> Result<Vec<Self>> {
         let mut devices = Vec::new();
-        for platform in Platform::all()? {
-            devices.append(&mut platform.devices(DeviceType::ALL)?);
+        for platform in &Platform::all()? {
+            platform.list_devices(DeviceType::ALL, &mut devices)?;
         }
         Ok(devices)
     }
@@ -50,18 +51,23 @@ impl Device {
     #[inline]
     pub fn find(wanted: &str) -> Result<Self> {
         let devices = Self::all()?;
-        let part = wanted.trim().to_lowercase();
+        let part = wanted.trim_ascii();
         // One digit is always an index: a name that happens to contain it would be a surprise.
         match part.parse::<usize>() {
             Ok(index) if index < devices.len() => return Ok(devices[index].clone()),
             Ok(_) if part.len() == 1 => {}
             _ => {
-                for name in [Self::name, |device: &Self| device.driver().name()] {
-                    for device in &devices {
-                        if name(device)?.to_lowercase().contains(&part) {
-                            return Ok(device.clone());
-                        }
+                let mut by_platform = None;
+                for device in &devices {
+                    if after(&device.name()?, part).is_some() {
+                        return Ok(device.clone());
                     }
+                    if by_platform.is_none() && after(&device.driver().name()?, part).is_some() {
+                        by_platform = Some(device);
+                    }
+                }
+                if let Some(device) = by_platform {
+                    return Ok(device.clone());
                 }
             }
         }
@@ -147,17 +153,16 @@ fn nothing_found(problem: &str, devices: &[Device]) -> Result<Error> {
              (on Debian and Ubuntu: pocl-opencl-icd)."
         );
     }
-    let mut list = String::new();
-    for (index, device) in devices.iter().enumerate() {
-        list += &format!(
-            "\n  {index}: {} ({})",
-            device.name()?,
-            device.driver().name()?
-        );
-    }
-    for platform in platforms {
-        if devices.iter().all(|device| device.driver() != platform) {
-            list += &format!("\n  no device on {}", platform.name()?);
+    // The devices come platform by platform.
+    let (mut list, mut index) = (String::new(), 0);
+    for platform in &platforms {
+        let (name, first) = (platform.name()?, index);
+        while index < devices.len() && devices[index].driver() == *platform {
+            list += &format!("\n  {index}: {} ({name})", devices[index].name()?);
+            index += 1;
+        }
+        if index == first {
+            list += &format!("\n  no device on {name}");
         }
     }
     Ok(Error::new(

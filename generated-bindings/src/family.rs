@@ -1,6 +1,7 @@
 //! The drivers whose known faults clbind steers around.
 
-use crate::{Platform, Result};
+use crate::text::after;
+use crate::{Platform, Result, Version};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Family {
@@ -13,16 +14,10 @@ pub(crate) enum Family {
 impl Family {
     #[inline]
     pub(crate) fn of(platform: Platform) -> Result<Self> {
-        let version = platform.version()?.to_ascii_lowercase();
-        Ok(match version.split_once(" pocl ") {
-            Some((_, release)) => {
-                let major = release
-                    .split('.')
-                    .next()
-                    .and_then(|major| major.parse().ok());
-                Self::Pocl(major.unwrap_or(0))
-            }
-            None if version.contains("oclgrind") => Self::Oclgrind,
+        let version = platform.version()?;
+        Ok(match after(&version, " pocl ") {
+            Some(release) => Self::Pocl(Version::find_in(release).unwrap_or_default().major()),
+            None if after(&version, "oclgrind").is_some() => Self::Oclgrind,
             None => Self::Other,
         })
     }

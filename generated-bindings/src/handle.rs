@@ -3,7 +3,7 @@
 use crate::error::refuse;
 use crate::sys::Functions;
 use crate::{ErrorKind, Platform, Result, gate};
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -79,7 +79,45 @@ impl State for () {
 }
 
 /// Objects with unique state. The references are weak, so this global releases nothing.
-static LIVE: Mutex<Vec<Weak<dyn Any + Send + Sync>>> = Mutex::new(Vec::new());
+static LIVE: Mutex<Vec<Live>> = Mutex::new(Vec::new());
+
+struct Live {
+    key: Key,
+    object: Weak<dyn Any + Send + Sync>,
+}
+
+/// The platform, the handle's address and the type of the state: handles of different kinds may be equal.
+type Key = (Platform, usize, TypeId);
+
+#[inline]
+fn note_live(key: Key, object: Parent) {
+    let (entry, mut live) = (
+        Live {
+            key,
+            object: Arc::downgrade(&object),
+        },
+        lock(&LIVE),
+    );
+    for old in &mut *live {
+        if old.object.strong_count() == 0 {
+            *old = entry;
+            return;
+        }
+    }
+    live.push(entry);
+}
+
+#[inline]
+fn find_live(key: Key) -> Option<Parent> {
+    for live in &*lock(&LIVE) {
+        if live.key == key
+            && let Some(object) = live.object.upgrade()
+        {
+            return Some(object);
+        }
+    }
+    None
+}
 
 /// A kind of OpenCL object. The generator implements it for each handle type.
 pub(crate) trait Kind: Sized {
@@ -116,9 +154,10 @@ pub(crate) trait Kind: Sized {
         };
         let object = Arc::new(Object { reference, state });
         if Self::State::UNIQUE {
-            let mut live = lock(&LIVE);
-            live.retain(|object| object.strong_count() > 0);
-            live.push(Arc::downgrade(&object) as _);
+            note_live(
+                (platform, raw.addr(), TypeId::of::<Self::State>()),
+                object.clone(),
+            );
         }
         Self::wrap(Handle(object))
     }
@@ -135,16 +174,11 @@ pub(crate) trait Kind: Sized {
                 std::any::type_name::<Self>()
             );
         }
-        if Self::State::UNIQUE {
-            // Copied out, since dropping an upgraded object under the lock could run its release.
-            let live = lock(&LIVE).clone();
-            for object in &live {
-                if let Some(Ok(object)) = object.upgrade().map(Arc::downcast::<Object<Self::State>>)
-                    && (object.reference.raw, object.reference.platform) == (raw, platform)
-                {
-                    return Ok(Self::wrap(Handle(object)));
-                }
-            }
+        if Self::State::UNIQUE
+            && let Some(live) = find_live((platform, raw.addr(), TypeId::of::<Self::State>()))
+            && let Ok(object) = live.downcast()
+        {
+            return Ok(Self::wrap(Handle(object)));
         }
         // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
         unsafe {

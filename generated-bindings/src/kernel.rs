@@ -57,15 +57,12 @@ impl Program {
             Ok(raw) => Kernel::new(unsafe { self.own_kernel(raw) }, self),
             Err(mut error) => {
                 if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
-                    let names: Vec<_> = self
-                        .kernels()?
-                        .into_iter()
-                        .map(|kernel| kernel.name)
-                        .collect();
-                    error.0.message = format!(
-                        "the program has no kernel `{name}`; its kernels are [{}]",
-                        names.join(", ")
-                    );
+                    let mut names = String::new();
+                    for kernel in &self.kernel_handles()? {
+                        crate::text::append(&mut names, &kernel.function_name()?);
+                    }
+                    error.0.message =
+                        format!("the program has no kernel `{name}`; its kernels are [{names}]");
                 }
                 Err(error)
             }
@@ -76,6 +73,14 @@ impl Program {
     #[doc(alias = "clCreateKernelsInProgram")]
     #[inline]
     pub fn kernels(&self) -> Result<Vec<Kernel>> {
+        self.kernel_handles()?
+            .into_iter()
+            .map(|handle| Kernel::new(handle, self))
+            .collect()
+    }
+
+    #[inline]
+    fn kernel_handles(&self) -> Result<Vec<KernelHandle>> {
         let building = lock(&self.0.state().building);
         // Asked for them, Intel's driver crashes and PoCL lists none.
         if building.unlinked {
@@ -84,20 +89,17 @@ impl Program {
                 "the program has no kernels until it is linked into an executable"
             );
         }
+        let mut handles = Vec::new();
         // SAFETY: the driver gets the room that it is told of, and each kernel comes with one reference.
-        let handles: Vec<_> = unsafe {
-            let raw = reply::counted(&|room, kernels, count| {
-                self.owner()
-                    .cl()
-                    .clCreateKernelsInProgram(self.as_raw(), room, kernels, count)
-            })?;
-            raw.into_iter().map(|raw| self.own_kernel(raw)).collect()
-        };
-        drop(building);
-        handles
-            .into_iter()
-            .map(|handle| Kernel::new(handle, self))
-            .collect()
+        unsafe {
+            let cl = self.owner().cl();
+            for raw in &reply::handles(&|room, kernels, count| {
+                cl.clCreateKernelsInProgram(self.as_raw(), room, kernels.cast(), count)
+            })? {
+                handles.push(self.own_kernel(raw.cast()));
+            }
+        }
+        Ok(handles)
     }
 
     #[inline]

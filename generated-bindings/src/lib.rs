@@ -125,6 +125,8 @@ mod sharing;
 #[cfg(feature = "cl11")]
 mod state;
 #[cfg(feature = "cl11")]
+mod text;
+#[cfg(feature = "cl11")]
 mod vector;
 
 // Last, so that rustdoc lists a type's own methods before its generated getters.

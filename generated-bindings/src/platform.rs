@@ -16,7 +16,11 @@ impl Platform {
     #[doc(alias = "clGetPlatformIDs")]
     #[inline]
     pub fn all() -> Result<Vec<Self>> {
-        Ok(sys::platforms()?.iter().map(Self).collect())
+        let mut platforms = Vec::new();
+        for table in sys::platforms()? {
+            platforms.push(Self(table));
+        }
+        Ok(platforms)
     }
 
     /// The platform with this handle. It is only compared with those that exist, so any value is safe.
@@ -64,13 +68,20 @@ impl Platform {
     #[inline]
     pub fn devices(&self, types: DeviceType) -> Result<Vec<Device>> {
         let mut devices = Vec::new();
+        self.list_devices(types, &mut devices)?;
+        Ok(devices)
+    }
+
+    #[inline]
+    pub(crate) fn list_devices(&self, types: DeviceType, devices: &mut Vec<Device>) -> Result<()> {
         // SAFETY: the table is this platform's, and its root devices are always live.
         unsafe {
-            for raw in PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())? {
-                devices.push(Device::share(*self, raw.cast())?);
+            for &raw in &PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())?
+            {
+                devices.push(Device::share(*self, raw)?);
             }
         }
-        Ok(devices)
+        Ok(())
     }
 
     /// Lets the driver free its compiler until the next build.

@@ -59,7 +59,7 @@ impl Context {
     #[inline]
     pub fn program(&self, source: &str) -> Result<Program> {
         // `include_str!` keeps a byte order mark, which not every compiler skips.
-        let source = c_string(source.trim_start_matches('\u{FEFF}'), "the source")?;
+        let source = c_string(crate::text::without(source, "\u{FEFF}"), "the source")?;
         // SAFETY: the one string is terminated, and the program comes with one reference.
         unsafe {
             Ok(self.own_program(self.cl().clCreateProgramWithSource(

@@ -1,6 +1,7 @@
 //! OpenCL C's vector types, with the size and alignment that they have on the device.
 
 use bytemuck::{Pod, Zeroable};
+use std::any::TypeId;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
@@ -139,7 +140,7 @@ macro_rules! scalars {
 
         /// The OpenCL C scalar and the number of lanes that a Rust type stands for, if any.
         #[inline]
-        pub(crate) fn built_in(id: std::any::TypeId) -> Option<(&'static str, usize)> {
+        pub(crate) fn built_in(id: TypeId) -> Option<(&'static str, usize)> {
             $(
                 $(#[$gate])?
                 if let Some(lanes) = lanes_of::<$scalar>(id) {
@@ -149,14 +150,8 @@ macro_rules! scalars {
             None
         }
 
-        /// The size of OpenCL C's scalar of that name, if there is one.
-        #[inline]
-        pub(crate) fn scalar_size(name: &str) -> Option<usize> {
-            match name {
-                $($c => Some(align_of::<$a2>() / 2),)*
-                _ => None,
-            }
-        }
+        /// OpenCL C's scalars, each with its size.
+        pub(crate) const SCALARS: &[(&str, usize)] = &[$(($c, align_of::<$a2>() / 2)),*];
     };
 }
 
@@ -175,24 +170,19 @@ scalars! {
     "double": f64, A16 A32 A64 A128 => Double2 Double3 Double4 Double8 Double16;
 }
 
-fn lanes_of<T: Scalar>(id: std::any::TypeId) -> Option<usize> {
-    use std::any::TypeId;
-    let ids = const {
-        [
-            TypeId::of::<T>,
-            TypeId::of::<Vector2<T>>,
-            TypeId::of::<Vector3<T>>,
-            TypeId::of::<Vector4<T>>,
-            TypeId::of::<Vector8<T>>,
-            TypeId::of::<Vector16<T>>,
-        ]
-    };
+fn lanes_of<T: Scalar>(id: TypeId) -> Option<usize> {
+    let ids = [
+        TypeId::of::<T>(),
+        TypeId::of::<Vector2<T>>(),
+        TypeId::of::<Vector3<T>>(),
+        TypeId::of::<Vector4<T>>(),
+        TypeId::of::<Vector8<T>>(),
+        TypeId::of::<Vector16<T>>(),
+    ];
     lanes_among(&ids, id)
 }
 
 #[inline]
-fn lanes_among(ids: &[fn() -> std::any::TypeId; 6], id: std::any::TypeId) -> Option<usize> {
-    ids.iter()
-        .position(|candidate| candidate() == id)
-        .map(|index| [1, 2, 3, 4, 8, 16][index])
+fn lanes_among(ids: &[TypeId; 6], id: TypeId) -> Option<usize> {
+    Some([1, 2, 3, 4, 8, 16][ids.iter().position(|candidate| *candidate == id)?])
 }

@@ -172,18 +172,15 @@ impl Kernel {
     fn check_types(&mut self, arguments: &[Arg<'_>]) -> Result<()> {
         let (name, expected, given) = (&self.name, self.parameters.len(), arguments.len());
         if given != expected {
-            let declared = self
-                .parameters
-                .iter()
-                .filter_map(|parameter| parameter.declared.as_ref());
-            let list: Vec<_> = declared
-                .map(|declared| format!("{declared} {}", declared.name))
-                .collect();
-            let list = if list.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", list.join(", "))
-            };
+            let mut list = String::new();
+            for parameter in &self.parameters {
+                if let Some(declared) = &parameter.declared {
+                    crate::text::append(&mut list, &format!("{declared} {}", declared.name));
+                }
+            }
+            if !list.is_empty() {
+                list = format!(" ({list})");
+            }
             return refuse!(
                 KernelArgument,
                 "kernel `{name}` takes {expected} arguments{list}, but got {given}"

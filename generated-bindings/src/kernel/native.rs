@@ -70,6 +70,7 @@ impl<O: Options<Output = ()>> Commands<O> {
     }
 }
 
+#[inline]
 unsafe extern "system" fn run(block: *mut c_void) {
     let block = block.cast::<*mut c_void>();
     // SAFETY: this is the driver's copy of the block above, which need not be aligned.

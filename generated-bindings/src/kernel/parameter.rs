@@ -1,7 +1,8 @@
 //! A kernel's declared parameters, and whether an argument fits one.
 
 use super::argument::{ArgType, Class};
-use crate::vector::{built_in, scalar_size};
+use crate::text::{after, without};
+use crate::vector::{SCALARS, built_in};
 use crate::{KernelHandle, Result};
 
 #[derive(Clone)]
@@ -168,12 +169,14 @@ impl Parameter {
 impl Declaration {
     #[inline]
     pub(super) fn accepts(&self, argument: &ArgType) -> bool {
-        let base = self.type_name.trim_end_matches(['*', ' ']);
-        let is_pointer = self.type_name.ends_with('*');
+        let (mut base, mut is_pointer) = (&*self.type_name, false);
+        while let Some(target) = base.strip_suffix("*") {
+            (base, is_pointer) = (target.trim_ascii_end(), true);
+        }
         let image = self.image_kind();
         match (argument.class, self.space) {
             // Drivers disagree on the address space of images, so a known name decides alone.
-            (Class::Image(kind), _) if image.is_some() => image.as_deref() == Some(kind.name()),
+            (Class::Image(kind), _) if image.is_some() => image == Some(kind.name()),
             _ if image.is_some() => false,
             (class, _) if base == "sampler_t" => class == Class::Sampler,
             #[cfg(feature = "cl20")]
@@ -182,7 +185,7 @@ impl Declaration {
             | (Class::Local, Space::Local)
             | (Class::Value, Space::Private) => element_fits(base, argument),
             #[cfg(feature = "cl20")]
-            (Class::Pipe, Space::Pipe) => element_fits(base.trim_start_matches("pipe "), argument),
+            (Class::Pipe, Space::Pipe) => element_fits(without(base, "pipe "), argument),
             (Class::Bytes, Space::Private) => true,
             // What is left can only be right through a typedef.
             (Class::Image(_), Space::Global) | (Class::Sampler, Space::Private) => {
@@ -194,12 +197,20 @@ impl Declaration {
 
     /// The kind of image that it is, if any. A depth image counts as its plain kind.
     #[inline]
-    fn image_kind(&self) -> Option<String> {
-        let name = self.type_name.rsplit(' ').next()?.strip_suffix("_t")?;
-        let is_image = ["image1d", "image2d", "image3d"]
-            .iter()
-            .any(|kind| name.starts_with(kind));
-        is_image.then(|| name.replace("_depth", "").replace("_msaa", ""))
+    fn image_kind(&self) -> Option<&'static str> {
+        // Some drivers put the access qualifier first.
+        let name = after(&self.type_name, " ").unwrap_or(&self.type_name);
+        Some(match name.strip_prefix("image")? {
+            "1d_t" => "image1d",
+            "1d_array_t" => "image1d_array",
+            "1d_buffer_t" => "image1d_buffer",
+            "2d_t" | "2d_depth_t" | "2d_msaa_t" | "2d_msaa_depth_t" => "image2d",
+            "2d_array_t" | "2d_array_depth_t" | "2d_array_msaa_t" | "2d_array_msaa_depth_t" => {
+                "image2d_array"
+            }
+            "3d_t" => "image3d",
+            _ => return None,
+        })
     }
 }
 
@@ -211,9 +222,7 @@ fn element_fits(declared: &str, argument: &ArgType) -> bool {
     };
     match built_in((argument.id)()) {
         // Rust has no half of its own, so its bits will do.
-        Some(given) => {
-            given == (&*scalar, lanes) || (scalar == "half" && given == ("ushort", lanes))
-        }
+        Some(given) => given == (scalar, lanes) || (scalar == "half" && given == ("ushort", lanes)),
         // An array or a struct of the user's can stand for a built-in type of its size.
         None => argument.size == size,
     }
@@ -221,22 +230,25 @@ fn element_fits(declared: &str, argument: &ArgType) -> bool {
 
 /// The scalar, lanes and size of a built-in type such as `float4` or `unsigned int`.
 #[inline]
-fn parse_built_in(name: &str) -> Option<(String, usize, usize)> {
-    let name = name
-        .trim_start_matches("const ")
-        .trim_start_matches("volatile ")
-        .replace("unsigned ", "u");
-    let scalar = name.trim_end_matches(|character: char| character.is_ascii_digit());
-    let (lanes, stored) = match &name[scalar.len()..] {
-        "" => (1, 1),
-        "2" => (2, 2),
-        "3" => (3, 4),
-        "4" => (4, 4),
-        "8" => (8, 8),
-        "16" => (16, 16),
-        _ => return None,
-    };
-    Some((scalar.to_owned(), lanes, scalar_size(scalar)? * stored))
+fn parse_built_in(name: &str) -> Option<(&'static str, usize, usize)> {
+    let name = without(without(name, "const "), "volatile ");
+    for &(scalar, size) in SCALARS {
+        let suffix = match (name.strip_prefix("unsigned "), scalar.strip_prefix("u")) {
+            (Some(name), Some(signed)) => name.strip_prefix(signed),
+            _ => name.strip_prefix(scalar),
+        };
+        let (lanes, stored) = match suffix {
+            Some("") => (1, 1),
+            Some("2") => (2, 2),
+            Some("3") => (3, 4),
+            Some("4") => (4, 4),
+            Some("8") => (8, 8),
+            Some("16") => (16, 16),
+            _ => continue,
+        };
+        return Some((scalar, lanes, size * stored));
+    }
+    None
 }
 
 impl std::fmt::Display for Declaration {

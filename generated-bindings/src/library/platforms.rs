@@ -1,7 +1,7 @@
 //! Lists the platforms and gives each a table with only the functions that it really has.
 
 use super::{Library, Origin, loaded, reply};
-use crate::sys::{self, Functions, cl_device_id, cl_device_type, cl_platform_id};
+use crate::sys::{self, Functions, cl_device_type, cl_platform_id};
 use crate::{Result, Version};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -46,11 +46,12 @@ pub fn platforms() -> Result<&'static [PlatformTable]> {
 fn enumerate(library: &Library) -> Result<Vec<PlatformTable>> {
     let cl = &library.functions;
     // SAFETY: handles are plain pointers, and the driver gets the room that it is told of.
-    let ids = unsafe { reply::counted(&|room, ids, count| cl.clGetPlatformIDs(room, ids, count)) };
+    let ids =
+        unsafe { reply::handles(&|room, ids, count| cl.clGetPlatformIDs(room, ids.cast(), count)) };
     let mut tables = Vec::new();
-    for id in empty_on(NO_DRIVER, ids)? {
+    for id in &empty_on(NO_DRIVER, ids)? {
         // SAFETY: the library has just listed this platform.
-        tables.push(unsafe { PlatformTable::new(library, id)? });
+        tables.push(unsafe { PlatformTable::new(library, id.cast())? });
     }
     Ok(tables)
 }
@@ -136,19 +137,22 @@ impl PlatformTable {
         cl: &Functions,
         id: cl_platform_id,
         types: cl_device_type,
-    ) -> Result<Vec<cl_device_id>> {
+    ) -> Result<Vec<*mut c_void>> {
         // Drivers start their devices on the first listing, and not all guard that against threads.
         static LISTING: Mutex<()> = Mutex::new(());
         let _alone = LISTING.lock();
         // SAFETY: the caller's promise, and the driver gets the room that it is told of.
         let ids = unsafe {
-            reply::counted(&|room, ids, count| cl.clGetDeviceIDs(id, types, room, ids, count))
+            reply::handles(&|room, ids, count| {
+                cl.clGetDeviceIDs(id, types, room, ids.cast(), count)
+            })
         };
         empty_on(sys::CL_DEVICE_NOT_FOUND, ids)
     }
 }
 
-fn empty_on<T>(code: i32, list: Result<Vec<T>>) -> Result<Vec<T>> {
+#[inline]
+fn empty_on(code: i32, list: Result<Vec<*mut c_void>>) -> Result<Vec<*mut c_void>> {
     match list {
         Err(error) if error.code() == Some(crate::ErrorCode::from_raw(code)) => Ok(Vec::new()),
         other => other,
@@ -181,10 +185,10 @@ unsafe fn extensions(cl: &Functions, id: cl_platform_id) -> Result<String> {
     // SAFETY: the caller's promise, and the driver gets the room that it is told of.
     unsafe {
         let mut list = platform_text(cl, id, sys::CL_PLATFORM_EXTENSIONS)?;
-        for device in PlatformTable::device_ids(cl, id, sys::CL_DEVICE_TYPE_ALL)? {
+        for device in &PlatformTable::device_ids(cl, id, sys::CL_DEVICE_TYPE_ALL)? {
             list.push(' ');
             list += &reply::text(&|room, place, size| {
-                cl.clGetDeviceInfo(device, sys::CL_DEVICE_EXTENSIONS, room, place, size)
+                cl.clGetDeviceInfo(device.cast(), sys::CL_DEVICE_EXTENSIONS, room, place, size)
             })?;
         }
         Ok(list)

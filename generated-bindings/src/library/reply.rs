@@ -13,29 +13,44 @@ pub(crate) type Fetch<'a> = &'a dyn Fn(usize, *mut c_void, *mut usize) -> Result
 /// # Safety
 /// Any bytes must be a valid `T`, and `fetch` must stay within the room that it is given.
 pub(crate) unsafe fn array<T>(fetch: Fetch<'_>) -> Result<Vec<T>> {
+    let mut items = Vec::<T>::new();
+    let mut reserve = |count| match items.try_reserve_exact(count) {
+        Ok(()) => items.as_mut_ptr().cast(),
+        Err(_) => null_mut(),
+    };
+    // SAFETY: the caller's promise, and `fill` gives the number of reserved elements that it initialised.
+    unsafe {
+        let count = fill(fetch, size_of::<T>(), &mut reserve)?;
+        items.set_len(count);
+    }
+    Ok(items)
+}
+
+/// # Safety
+/// As for [`array`], and `reserve` must give room for that many elements, or null.
+#[inline]
+unsafe fn fill(
+    fetch: Fetch<'_>,
+    element: usize,
+    reserve: &mut dyn FnMut(usize) -> *mut u8,
+) -> Result<usize> {
     let mut size = 0;
     fetch(0, null_mut(), &mut size)?;
-    let mut items = Vec::<T>::new();
     if size == 0 {
-        return Ok(items);
+        return Ok(0);
     }
-    if items
-        .try_reserve_exact(whole_elements(size, size, size_of::<T>())?)
-        .is_err()
-    {
+    let place = reserve(whole_elements(size, size, element)?);
+    if place.is_null() {
         return refuse!(
             BadReply,
             "the driver announced a reply of {size} bytes, which cannot be allocated"
         );
     }
+    // SAFETY: that much is reserved. It is zeroed in case the driver writes less than it says.
+    unsafe { place.write_bytes(0, size) };
     let mut written = size;
-    // SAFETY: `size` bytes are reserved, and zeroed in case the driver writes fewer than it says.
-    unsafe {
-        items.as_mut_ptr().cast::<u8>().write_bytes(0, size);
-        fetch(size, items.as_mut_ptr().cast(), &mut written)?;
-        items.set_len(whole_elements(written, size, size_of::<T>())?);
-    }
-    Ok(items)
+    fetch(size, place.cast(), &mut written)?;
+    whole_elements(written, size, element)
 }
 
 #[inline]
@@ -56,8 +71,13 @@ fn whole_elements(size: usize, room: usize, element: usize) -> Result<usize> {
 #[inline]
 pub(crate) unsafe fn text(fetch: Fetch<'_>) -> Result<String> {
     // SAFETY: any byte is a `u8`; the rest is the caller's promise.
-    let mut bytes = unsafe { array::<u8>(fetch)? };
-    bytes.retain(|&byte| byte != 0);
+    let reply = unsafe { array::<u8>(fetch)? };
+    let mut bytes = Vec::with_capacity(reply.len());
+    for &byte in &reply {
+        if byte != 0 {
+            bytes.push(byte);
+        }
+    }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -77,4 +97,16 @@ pub(crate) unsafe fn counted<T>(
             Ok(())
         })
     }
+}
+
+/// Reads a list of handles of any kind.
+///
+/// # Safety
+/// `fetch` must stay within the room that it is given.
+#[inline]
+pub(crate) unsafe fn handles(
+    fetch: &dyn Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
+) -> Result<Vec<*mut c_void>> {
+    // SAFETY: any bytes are a pointer; the rest is the caller's promise.
+    unsafe { counted(fetch) }
 }
