@@ -9,7 +9,9 @@ use crate::convert::count;
 use crate::family::Family;
 use crate::handle::{Kind, State, lock};
 use crate::state::raw_query;
-use crate::{Context, Error, Event, ExecutionStatus, Platform, Queue, Result, callback, sys};
+use crate::{
+    Context, Error, ErrorCode, Event, ExecutionStatus, Platform, Queue, Result, callback, sys,
+};
 use std::ffi::c_void;
 use std::pin::Pin;
 use std::sync::Mutex;
@@ -172,9 +174,28 @@ impl Event {
         result
     }
 
+    /// Why the command has failed, if it has, without blocking.
+    #[inline]
+    pub(crate) fn failure(&self) -> Result<Option<Error>> {
+        let status = self.command_execution_status()?.as_raw();
+        if status != sys::CL_COMPLETE {
+            return Ok(outcome(status).err());
+        }
+        // Intel's runtime calls a failed command complete, and tells only those who wait.
+        // SAFETY: the list is this one live event.
+        match unsafe { self.driver().functions().clWaitForEvents(1, &self.as_raw()) } {
+            Err(error)
+                if error.code() == Some(ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) =>
+            {
+                Ok(Some(error))
+            }
+            waited => waited.map(|()| None),
+        }
+    }
+
     /// Whether the status is `COMPLETE`; a negative one is an error.
     #[inline]
-    pub(crate) fn has_ended(&self) -> Result<bool> {
+    fn has_ended(&self) -> Result<bool> {
         let status = self.command_execution_status()?.as_raw();
         outcome(status).map(|()| status == sys::CL_COMPLETE)
     }

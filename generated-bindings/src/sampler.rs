@@ -1,19 +1,65 @@
 //! Samplers: how a kernel reads an image.
 
-use crate::handle::{Kind, State};
+use crate::command::Tracker;
+use crate::handle::{Kind, Parent, State};
 use crate::state::raw_query;
 use crate::{AddressingMode, Context, FilterMode, Platform, Result, Sampler, sys};
 use std::ffi::c_void;
+use std::sync::Arc;
 
-pub(crate) struct SamplerState(pub(crate) Context);
+pub(crate) struct SamplerState {
+    pub(crate) context: Context,
+    pub(crate) launches: Option<Launches>,
+}
+
+/// Keeps a sampler until the launches that take it have ended, which PoCL does not.
+pub(crate) struct Launches {
+    pub(crate) tracker: Tracker,
+    kept: Parent,
+}
+
+impl Drop for Launches {
+    #[inline]
+    fn drop(&mut self) {
+        self.tracker.drop_when_idle(self.kept.clone(), false);
+    }
+}
+
+impl SamplerState {
+    /// # Safety
+    /// `raw` must be a live sampler of `context`.
+    #[inline]
+    unsafe fn new(context: Context, raw: *mut c_void) -> Result<Self> {
+        let mut launches = None;
+        if context.family().is_pocl() {
+            let state = Self {
+                context: context.clone(),
+                launches: None,
+            };
+            // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
+            let kept = unsafe {
+                Sampler::retain(context.cl(), raw)?;
+                Arc::new(Sampler::own(context.driver(), raw, None, state))
+            };
+            launches = Some(Launches {
+                tracker: Tracker::new(&context, 1),
+                kept,
+            });
+        }
+        Ok(Self { context, launches })
+    }
+}
 
 impl State for SamplerState {
     #[inline]
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the sampler is live, and this query gives a context.
-        unsafe { raw_query!(platform.clGetSamplerInfo(raw, CL_SAMPLER_CONTEXT)) }
-            .handle()
-            .map(Self)
+        unsafe {
+            Self::new(
+                raw_query!(platform.clGetSamplerInfo(raw, CL_SAMPLER_CONTEXT)).handle()?,
+                raw,
+            )
+        }
     }
 }
 
@@ -40,7 +86,7 @@ impl Context {
                 addressing.as_raw(),
                 filter.as_raw(),
             )?;
-            Ok(self.own_sampler(raw))
+            self.own_sampler(raw)
         }
     }
 
@@ -51,18 +97,22 @@ impl Context {
     pub fn sampler_with(&self, properties: &crate::SamplerProperties) -> Result<Sampler> {
         // SAFETY: the list is terminated, and the sampler comes with one reference.
         unsafe {
-            Ok(self.own_sampler(
+            self.own_sampler(
                 self.cl()
                     .clCreateSamplerWithProperties(self.as_raw(), properties.as_ptr())?,
-            ))
+            )
         }
     }
 
     /// # Safety
     /// The caller must own a reference to `raw`, a sampler of this context.
     #[inline]
-    unsafe fn own_sampler(&self, raw: sys::cl_sampler) -> Sampler {
+    unsafe fn own_sampler(&self, raw: sys::cl_sampler) -> Result<Sampler> {
         // SAFETY: the caller's promise.
-        unsafe { Sampler::own(self.driver(), raw.cast(), None, SamplerState(self.clone())) }
+        unsafe {
+            let state = SamplerState::new(self.clone(), raw.cast())
+                .inspect_err(|_| drop(Sampler::release(self.cl(), raw.cast())))?;
+            Ok(Sampler::own(self.driver(), raw.cast(), None, state))
+        }
     }
 }

@@ -26,7 +26,15 @@ fn the_first_program_runs_with_the_features_of_each_version() {
     fs::write(user.join("Cargo.toml"), manifest).unwrap();
     for feature in ["clbind/cl11", "clbind/cl12", "clbind/default"] {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["run", "--quiet", "--offline", "--target-dir", "target", "--features", feature]);
+        cargo.args([
+            "run",
+            "--quiet",
+            "--offline",
+            "--target-dir",
+            "target",
+            "--features",
+            feature,
+        ]);
         let output = cargo.current_dir(&user).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "with {feature}:\n{said}");

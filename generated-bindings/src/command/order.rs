@@ -16,8 +16,8 @@ use super::stretch::{self, Stretch};
 use super::{Slots, marker};
 use crate::convert::{count, pointer_or_null};
 use crate::error::refuse;
-use crate::handle::lock;
-use crate::{Context, Event, Queue, Result, gate, sys};
+use crate::handle::{Parent, lock};
+use crate::{Context, Event, Queue, Result, callback, gate, sys};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -164,6 +164,34 @@ impl Tracker {
             .map(|last| last.queue.clone())
     }
 
+    /// Events that end no sooner than the commands that may still use the allocation, oldest first.
+    #[inline]
+    pub(crate) fn ends(&self) -> Result<Vec<Event>> {
+        let mut history = self.record.seize();
+        let uses = history.uses.iter_mut();
+        uses.map(|earlier| earlier.end().cloned()).collect()
+    }
+
+    /// Drops `value` once no command uses the allocation: within this call if `may_block` and no
+    /// user event could hold it up, and otherwise on the callback thread.
+    #[inline]
+    pub(crate) fn drop_when_idle(&self, value: Parent, may_block: bool) {
+        let Ok(ends) = self.ends() else {
+            if gate::is_closed() || self.wait_idle().is_err() {
+                // A leak is better than a free under a running kernel.
+                std::mem::forget(value);
+            }
+            return;
+        };
+        for end in ends {
+            if may_block && !gate::is_closed() {
+                let _ = end.outlast();
+            } else if !matches!(end.is_complete(), Ok(true)) {
+                callback::drop_after(&end, value.clone());
+            }
+        }
+    }
+
     /// Waits for every command that uses the allocation, which then needs no ordering.
     #[inline]
     pub(crate) fn wait_idle(&self) -> Result<()> {
@@ -288,7 +316,7 @@ impl History {
             } else if write || earlier.write {
                 let event = earlier.end()?;
                 // A failed event in the wait list would fail every later command on this memory.
-                if event.command_execution_status()?.as_raw() >= 0 {
+                if event.failure()?.is_none() {
                     waits.push(event.clone());
                 }
             }
@@ -302,7 +330,7 @@ impl History {
         let mut index = 0;
         while let Some(earlier) = self.uses.get_mut(index) {
             let event = earlier.end()?;
-            if event.command_execution_status()?.as_raw() < 0 || event.is_complete()? {
+            if event.failure()?.is_some() || event.is_complete()? {
                 self.uses.remove(index);
             } else {
                 index += 1;
@@ -504,8 +532,10 @@ pub(crate) fn wait_list(
         context.check_same(event.owner(), "an event of the wait list")?;
         event.flush_unless_on(queue)?;
         // Behind an event that has already failed, PoCL 3 never ends a command and PoCL 7 runs it.
-        if queue.is_some() {
-            event.has_ended()?;
+        if queue.is_some()
+            && let Some(error) = event.failure()?
+        {
+            return Err(error);
         }
         list.push(event.as_raw());
     }

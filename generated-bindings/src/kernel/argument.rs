@@ -134,7 +134,9 @@ arguments! {
     impl for &Image: |this| image(this, false);
     impl for &mut Image: |this| image(this, true);
     impl for &Sampler: |sampler| {
-        untracked(const { &ArgType::of::<()>(Class::Sampler) }, Value::Handle(sampler.as_raw().cast(), &sampler.0.state().0))
+        let state = sampler.0.state();
+        let touch = state.launches.as_ref().map(|launches| launches.tracker.read());
+        Arg { of: const { &ArgType::of::<()>(Class::Sampler) }, value: Value::Handle(sampler.as_raw().cast(), &state.context), touch }
     };
     #[cfg(feature = "cl20")]
     impl<T> for &crate::Svm<T>: |svm| global::<T>(svm.linear(), false);

@@ -117,10 +117,21 @@ impl crate::Queue {
     ) -> Result<[usize; 3]> {
         let (dimensions, offset, global, _) = work.work().as_raw();
         let mut local = [1; 3];
+        let suggest = match self.cl() {
+            // A loader older than OpenCL 3.1 lacks the command, but passes on the extension's.
+            #[cfg(feature = "cl_khr_suggested_local_work_size")]
+            cl if cl.clGetKernelSuggestedLocalWorkSize.is_none()
+                && cl.clGetKernelSuggestedLocalWorkSizeKHR.is_some() =>
+            {
+                sys::Functions::clGetKernelSuggestedLocalWorkSizeKHR
+            }
+            _ => sys::Functions::clGetKernelSuggestedLocalWorkSize,
+        };
         // SAFETY: the caller's promise, and the lists have that many dimensions.
         unsafe {
             kernel.bind(self.owner(), arguments.describe_all().as_ref())?;
-            self.cl().clGetKernelSuggestedLocalWorkSize(
+            suggest(
+                self.cl(),
                 self.as_raw(),
                 kernel.as_raw(),
                 dimensions,

@@ -86,6 +86,7 @@ impl Parameter {
             _ => Space::Private,
         };
         let read_only = space == Space::Constant
+            || type_name == "sampler_t"
             || qualifiers.contains(KernelArgTypeQualifier::CONST)
             || kernel.arg_access_qualifier(index)? == KernelArgAccessQualifier::READ_ONLY;
         let declared = Some(Declaration {

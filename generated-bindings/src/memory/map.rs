@@ -62,11 +62,7 @@ impl Mapping<'_> {
         let event = required(event)?;
         if let Err(error) = event.wait() {
             // An unmap would write back what was never fetched.
-            if write
-                && event
-                    .command_execution_status()
-                    .is_ok_and(|status| status.as_raw() < 0)
-            {
+            if write && matches!(event.failure(), Ok(Some(_))) {
                 mapping.address = None;
                 mapping.memory.tracker.write().forget_map();
             }

@@ -86,6 +86,7 @@ fn waiters_fail(end: fn(UserEvent) -> Result<()>) -> TestResult {
     assert!(Event::wait_all(&[&fill]).is_err());
     // Drivers differ on whether a failure travels further.
     assert!(read.wait().ok().is_none_or(|read| read == [1, 2]));
+    assert!(queue.after(&[&fill]).marker().is_err());
     for queue in [context.queue()?, queue] {
         assert_eq!(queue.read_vec(&buffer)?, [1, 2]);
         queue.fill(&mut buffer, .., 5)?;

@@ -10,7 +10,8 @@ pub const TESTS: &[DriverTest] = tests![
     writes_through_a_map_reach_the_device,
     a_map_for_overwriting_starts_as_zeros,
     a_map_refuses_commands_that_would_race_with_it,
-    a_forgotten_guard_leaves_the_buffer_locked,
+    // Oclgrind would take later buffers at that address for mapped too.
+ a_forgotten_guard_leaves_the_buffer_locked: STRICT,
     mapped_elements_are_aligned: STRICT,
 ];
 

@@ -5,7 +5,7 @@
 use super::Tracker;
 use crate::error::refuse;
 use crate::handle::{Parent, lock};
-use crate::{Device, Event, Queue, Result, callback, gate};
+use crate::{Device, Queue, Result};
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
@@ -112,32 +112,6 @@ impl Tracker {
     pub(crate) fn hand_to(&self, holder: Holder) {
         if let Some(import) = &mut self.record.seize().custody.import {
             import.holder = holder;
-        }
-    }
-
-    /// Events that end no sooner than the commands that may still use the allocation, oldest first.
-    pub(crate) fn ends(&self) -> Result<Vec<Event>> {
-        let mut history = self.record.seize();
-        let uses = history.uses.iter_mut();
-        uses.map(|earlier| earlier.end().cloned()).collect()
-    }
-
-    /// Drops `value` once no command uses the allocation: within this call if `may_block` and no
-    /// user event could hold it up, and otherwise on the callback thread.
-    pub(crate) fn drop_when_idle(&self, value: Parent, may_block: bool) {
-        let Ok(ends) = self.ends() else {
-            if gate::is_closed() || self.wait_idle().is_err() {
-                // A leak is better than a free under a running kernel.
-                std::mem::forget(value);
-            }
-            return;
-        };
-        for end in ends {
-            if may_block && !gate::is_closed() {
-                let _ = end.outlast();
-            } else if !matches!(end.is_complete(), Ok(true)) {
-                callback::drop_after(&end, value.clone());
-            }
         }
     }
 }
