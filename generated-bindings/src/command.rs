@@ -5,18 +5,19 @@ mod buffer;
 mod marker;
 mod options;
 mod order;
+mod pass;
 #[cfg(feature = "cl_khr_command_buffer")]
 mod recording;
 mod scope;
 mod stretch;
 
-#[cfg(feature = "cl_intel_unified_shared_memory")]
 pub(crate) use marker::marker;
 pub use options::{After, Borrows, Options, WithEvent};
 pub(crate) use options::{Detached, required};
 #[cfg(any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing"))]
 pub(crate) use order::custody::Holder;
-pub(crate) use order::{MapChange, Request, Touch, Tracker, wait_list};
+pub(crate) use order::{MapChange, Request, Touch, Tracker, wait_list, with_event};
+pub(crate) use pass::{Backoff, Pass, Passes};
 #[cfg(feature = "cl_khr_command_buffer")]
 pub(crate) use recording::record;
 pub use scope::{Scope, Scoped, scope};
@@ -26,7 +27,6 @@ pub use {buffer::CommandBuffer, recording::Recording};
 
 use crate::{Event, Queue, Result, gate, sys};
 use std::ptr::{null, null_mut};
-use std::sync::{PoisonError, RwLockReadGuard};
 
 /// The commands of a [`Queue`], with the options that apply to them.
 ///
@@ -176,17 +176,11 @@ impl<O: Options> Commands<O> {
 
     /// While this is held, a command whose memory is all granted to the queue may be made directly.
     #[inline]
-    pub(crate) fn pass(&self) -> Option<RwLockReadGuard<'_, ()>> {
-        (!O::EVENT && self.options.after().is_empty() && !self.queue.0.state().on_device).then(
-            || {
-                self.queue
-                    .0
-                    .state()
-                    .direct
-                    .read()
-                    .unwrap_or_else(PoisonError::into_inner)
-            },
-        )
+    pub(crate) fn pass(&self) -> Option<Pass<'_>> {
+        if O::EVENT || !self.options.after().is_empty() || self.queue.0.state().on_device {
+            return None;
+        }
+        Some(self.queue.0.state().passes.take())
     }
 
     /// What a command that was made directly returns.

@@ -5,16 +5,19 @@ use crate::convert::count;
 use crate::error::refuse;
 use crate::family::Family;
 use crate::handle::{Kind, State, same_platform};
+use crate::memory::{Reserve, Stage};
 use crate::queue::ServiceQueue;
 use crate::state::raw_query;
 use crate::{Context, ContextProperties, Device, DeviceType, Platform, Result, sys};
 use std::ffi::c_void;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, Weak};
 
 pub(crate) struct ContextState {
     /// Never empty.
     pub(crate) devices: Vec<Device>,
     pub(crate) service: OnceLock<ServiceQueue>,
+    pub(crate) stage: Stage,
+    pub(crate) pools: Mutex<Vec<Weak<dyn Reserve>>>,
     listener: Option<Listener>,
     family: Family,
     /// The most bytes that any of the devices has.
@@ -35,6 +38,8 @@ impl State for ContextState {
         Ok(Self {
             devices,
             service: OnceLock::new(),
+            stage: Stage::new(),
+            pools: Mutex::new(Vec::new()),
             listener: None,
             family: Family::of(platform)?,
             local_memory: OnceLock::new(),

@@ -221,6 +221,12 @@ impl<S: State> Handle<S> {
         self.0.reference.parent.clone().or(self.as_parent())
     }
 
+    /// Whether no clone exists, and no object has it as its parent.
+    #[inline]
+    pub(crate) fn is_sole(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
     #[inline]
     pub(crate) fn as_parent(&self) -> Option<Parent> {
         Some(self.0.clone())

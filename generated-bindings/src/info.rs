@@ -112,7 +112,13 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
         let mut short = [0u8; ROOM];
         let mut size = ROOM;
         match (self.fetch)(ROOM, short.as_mut_ptr().cast(), &mut size) {
-            Ok(()) if size <= ROOM => Ok(trimmed(&short[..size])),
+            Ok(()) if size <= ROOM => Ok(match ascii_length(&short) {
+                // SAFETY: ASCII is UTF-8.
+                Some(length) if length < size => unsafe {
+                    String::from_utf8_unchecked(short[..length].trim_ascii().to_vec())
+                },
+                _ => trimmed(&short[..size]),
+            }),
             Err(error) if error.code() != Some(ErrorCode::INVALID_VALUE) => Err(error),
             _ => Ok(trimmed(&self.array::<u8>()?)),
         }
@@ -181,6 +187,24 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
 pub(crate) fn trimmed(bytes: &[u8]) -> String {
     let text = CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes);
     String::from_utf8_lossy(text.trim_ascii()).into_owned()
+}
+
+/// Where the first NUL is, if only ASCII comes before it. Eight bytes a step halve a name's cost.
+#[inline]
+fn ascii_length(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (mut rest, mut length) = (bytes, 0);
+    while let Some((word, later)) = rest.split_first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        // The top bit of each byte that is zero or not ASCII; exact up to the first.
+        let stops = (word | word.wrapping_sub(ONES)) & (ONES << 7);
+        if stops != 0 {
+            length += stops.trailing_zeros() as usize / 8;
+            return (bytes[length] == 0).then_some(length);
+        }
+        (rest, length) = (later, length + 8);
+    }
+    None
 }
 
 #[inline]

@@ -146,7 +146,9 @@ pub use {
         ArgList, Bytes, Dimensions, Kernel, KernelArg, KernelArgs, Local, NdRange, Nullable,
         WorkSize,
     },
-    memory::{Allocator, Buffer, Mapped, MappedMut, Rect, Storage, Transfer},
+    memory::{
+        Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Staging, Storage, Transfer,
+    },
     platform::Platform,
     vector::*,
 };

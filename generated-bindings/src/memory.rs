@@ -7,12 +7,16 @@ mod buffer;
 mod fill;
 mod linear;
 mod map;
+mod pages;
 mod pending;
+mod pinned;
 #[cfg(feature = "cl20")]
 mod pipe;
+mod pool;
 #[cfg(feature = "cl_khr_command_buffer")]
 mod record;
 mod rect;
+mod staging;
 #[cfg(feature = "cl20")]
 mod svm;
 mod transfer;
@@ -27,11 +31,17 @@ pub use linear::Storage;
 pub(crate) use linear::{Linear, Place};
 pub(crate) use map::Mapping;
 pub use map::{Mapped, MappedMut};
+pub(crate) use pages::prefer_huge_pages;
 pub use pending::Transfer;
+pub use pinned::PinnedVec;
 #[cfg(feature = "cl20")]
 pub use pipe::Pipe;
+pub use pool::Pool;
+pub(crate) use pool::Reserve;
 pub use rect::Rect;
 pub(crate) use rect::extent;
+pub(crate) use staging::Stage;
+pub use staging::Staging;
 #[cfg(feature = "cl20")]
 pub use svm::Svm;
 #[cfg(feature = "cl_intel_unified_shared_memory")]

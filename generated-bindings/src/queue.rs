@@ -3,25 +3,22 @@
 #[cfg(feature = "cl20")]
 use crate::QueueProperties;
 use crate::command::OpenStretch;
+use crate::command::Passes;
 use crate::error::refuse;
 use crate::family::Family;
 use crate::handle::{Handle, Kind, State};
 use crate::state::raw_query;
 use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, gate, sys};
 use std::ffi::c_void;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
 pub(crate) struct QueueState {
     pub(crate) context: Context,
-    #[cfg_attr(
-        not(feature = "cl21"),
-        allow(dead_code, reason = "it only keeps a sub-device alive")
-    )]
     pub(crate) device: Device,
     pub(crate) in_order: bool,
     pub(crate) on_device: bool,
-    /// Read-locked around each command that skips the records. Write-locking it waits them out.
-    pub(crate) direct: RwLock<()>,
+    /// One is held around each command that skips the records.
+    pub(crate) passes: Passes,
     pub(crate) stretch: OpenStretch,
 }
 
@@ -34,7 +31,7 @@ impl QueueState {
             device,
             in_order,
             on_device: is_on_device(properties),
-            direct: RwLock::new(()),
+            passes: Passes::new(),
             stretch: OpenStretch::new(),
         }
     }
@@ -79,6 +76,13 @@ impl State for QueueState {
 
 /// The queue on which a context initialises new memory. A `Queue` would keep the context alive.
 pub(crate) struct ServiceQueue(Handle<()>);
+
+impl ServiceQueue {
+    #[inline]
+    pub(crate) fn as_raw(&self) -> sys::cl_command_queue {
+        self.0.raw().cast()
+    }
+}
 
 impl Kind for ServiceQueue {
     type State = ();

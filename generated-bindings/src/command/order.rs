@@ -192,6 +192,20 @@ impl Tracker {
         }
     }
 
+    /// How many trackers the allocation has.
+    #[inline]
+    pub(crate) fn holders(&self) -> usize {
+        Arc::strong_count(&self.record)
+    }
+
+    /// Whether no command uses the allocation and none of it is mapped, without waiting.
+    #[inline]
+    pub(crate) fn is_idle(&self) -> Result<bool> {
+        let mut history = self.record.seize();
+        history.prune()?;
+        Ok(history.uses.is_empty() && history.maps.is_empty())
+    }
+
     /// Waits for every command that uses the allocation, which then needs no ordering.
     #[inline]
     pub(crate) fn wait_idle(&self) -> Result<()> {
@@ -221,7 +235,7 @@ impl Touch<'_> {
     /// Only meaningful while the queue's pass is held.
     #[inline]
     pub(crate) fn is_granted_to(&self, queue: &Queue) -> bool {
-        self.tracker.record.grant.load(Ordering::Acquire) | usize::from(!self.write)
+        self.tracker.record.grant.load(Ordering::SeqCst) | usize::from(!self.write)
             == queue.0.state().stretch.key() | 1
     }
 }
@@ -234,7 +248,7 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 /// Returns once no command that skipped the records is still inside the driver.
 #[inline]
 fn wait_out_direct_calls(queue: &Queue) {
-    drop(queue.0.state().direct.write());
+    queue.0.state().passes.wait_out();
 }
 
 /// An event behind all that is on an in-order queue.
@@ -373,7 +387,7 @@ pub(crate) struct Request<'a> {
     pub(crate) map: MapChange,
 }
 
-pub(super) type Call<'a> = &'a mut dyn FnMut(Slots) -> Result<()>;
+pub(crate) type Call<'a> = &'a mut dyn FnMut(Slots) -> Result<()>;
 
 impl Request<'_> {
     /// Makes `call` without blocking. Nothing fails once the driver has accepted it.
@@ -510,7 +524,7 @@ impl Request<'_> {
 
 /// Makes `call` with a place for its event.
 #[inline]
-fn with_event(queue: &Queue, slots: Slots, call: Call<'_>) -> Result<Event> {
+pub(crate) fn with_event(queue: &Queue, slots: Slots, call: Call<'_>) -> Result<Event> {
     let mut raw = std::ptr::null_mut();
     call(Slots {
         event: &raw mut raw,

@@ -37,7 +37,7 @@ impl OpenStretch {
     /// Only meaningful while the queue's pass is held.
     #[inline]
     pub(super) fn key(&self) -> usize {
-        self.key.load(Ordering::Relaxed)
+        self.key.load(Ordering::SeqCst)
     }
 
     /// A stretch whose end will be behind every command that the driver has accepted so far.

@@ -217,7 +217,8 @@ impl<O: Options<Output = ()>> Commands<O> {
                 size_of::<T>()
             );
         }
-        let mut out = crate::convert::zeroed_vec(size / size_of::<T>())?;
+        let mut out = crate::convert::zeroed_vec::<T>(size / size_of::<T>())?;
+        crate::memory::prefer_huge_pages(out.as_mut_ptr().cast(), size);
         self.part().read_image(source, region, &mut out)?;
         Ok(out)
     }

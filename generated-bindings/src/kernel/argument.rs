@@ -76,6 +76,11 @@ pub(crate) enum Class {
 }
 
 impl ArgType {
+    #[inline]
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.class == other.class && (self.id)() == (other.id)()
+    }
+
     pub(crate) const fn of<T: 'static>(class: Class) -> Self {
         Self {
             class,

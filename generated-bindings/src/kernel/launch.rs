@@ -199,7 +199,9 @@ impl Kernel {
         }
         for (index, (argument, parameter)) in arguments.iter().zip(&mut self.parameters).enumerate()
         {
-            if let Some(declared) = &parameter.declared
+            // One type can have several addresses, so that call sites may take turns here.
+            if !parameter.accepted.is_some_and(|of| of.is_same(argument.of))
+                && let Some(declared) = &parameter.declared
                 && !declared.accepts(argument.of)
             {
                 return refuse!(

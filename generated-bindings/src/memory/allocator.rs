@@ -1,6 +1,8 @@
 //! Creating buffers.
 
 use super::pending::Parked;
+use super::staging::{Lease, STAGE_FROM};
+use super::transfer::{Direction, Move};
 use crate::command::Tracker;
 use crate::convert::allocation_size;
 use crate::error::refuse;
@@ -66,11 +68,9 @@ impl<'a> Allocator<'a> {
     /// Creates a buffer that holds a copy of `data`.
     #[doc(alias = "clCreateBuffer")]
     pub fn buffer_from<T: Pod>(self, data: &[T]) -> Result<Buffer<T>> {
-        // SAFETY: the driver only reads the slice, during the call.
-        unsafe {
-            self.vetted(MemFlags::COPY_HOST_PTR)?
-                .buffer_raw(data.len(), data.as_ptr().cast_mut())
-        }
+        let size = allocation_size(data.len(), size_of::<T>())?;
+        // SAFETY: the slice has that many bytes.
+        unsafe { self.copied_bytes(data.as_ptr().cast_mut().cast(), size) }?.cast()
     }
 
     /// Creates a buffer of `len` zeroed elements.
@@ -142,15 +142,50 @@ impl<'a> Allocator<'a> {
         }
     }
 
+    /// # Safety
+    /// `host` must be readable for `size` bytes, which is not zero.
+    #[inline]
+    unsafe fn copied_bytes(self, host: *mut u8, size: usize) -> Result<Buffer<u8>> {
+        let (context, copying) = (self.context, self.vetted(MemFlags::COPY_HOST_PTR)?);
+        // The other flags keep the buffer on the host, or forbid the host to write it.
+        let kernel_access = MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY;
+        if size >= STAGE_FROM
+            && kernel_access.contains(self.flags)
+            && let [device] = context.members()
+            && let Some(lease) = Lease::new(context, device, None, host, size)
+        {
+            // SAFETY: the caller's promise, and the buffer is written before anyone else sees it.
+            unsafe {
+                let buffer = self.create(size, null_mut())?;
+                let write = Move {
+                    direction: Direction::ToDevice,
+                    memory: &buffer.linear,
+                    bytes: 0..size,
+                    host,
+                };
+                // Copying at creation needs no room on the device yet, so it is still worth a try.
+                if let Ok(true) = lease.transfer(&context.service_queue()?, &[], &write) {
+                    buffer.linear.tracker.wait_idle()?;
+                    return Ok(buffer);
+                }
+            }
+        }
+        // SAFETY: the driver only reads the bytes, during the call.
+        unsafe { copying.create(size, host.cast()) }
+    }
+
     #[inline]
     fn zeroed_bytes(self, size: usize) -> Result<Buffer<u8>> {
         if size <= COPY_ZEROS_UP_TO {
             return self.buffer_from(&vec![0; size]);
         }
-        // SAFETY: the buffer is filled before anyone else sees it.
-        let buffer = unsafe { self.vetted(MemFlags::empty())?.create(size, null_mut())? };
-        buffer.linear.zero()?;
-        Ok(buffer)
+        // Some drivers only allocate at the first command.
+        self.context.with_room(&|| {
+            // SAFETY: the buffer is filled before anyone else sees it.
+            let buffer = unsafe { self.vetted(MemFlags::empty())?.create(size, null_mut())? };
+            buffer.linear.zero()?;
+            Ok(buffer)
+        })
     }
 
     /// # Safety
@@ -165,7 +200,7 @@ impl<'a> Allocator<'a> {
         let tracker = Tracker::new(self.context, size);
         // SAFETY: the caller's promise, and the buffer comes with one reference.
         unsafe {
-            let raw = match () {
+            let raw = self.context.with_room(&|| match () {
                 #[cfg(feature = "cl30")]
                 () if !self.properties.is_empty() => cl.clCreateBufferWithProperties(
                     context,
@@ -175,7 +210,7 @@ impl<'a> Allocator<'a> {
                     host,
                 ),
                 () => cl.clCreateBuffer(context, flags, size, host),
-            }?;
+            })?;
             Ok(Buffer::new(
                 MemObject::tracked(raw, &tracker, None),
                 tracker,

@@ -141,9 +141,22 @@ impl Linear {
 
     #[inline]
     pub(super) fn zero_on(&self, queue: &Queue) -> Result<()> {
-        // Some drivers fill one pattern at a time, so the widest that fits is the quickest.
-        let pattern = &[0; 128][..1 << self.size().trailing_zeros().min(7)];
-        queue.fill_bytes(self, 0..self.size(), pattern)?;
+        self.enqueue_zeroing(queue)?;
         self.tracker.wait_idle()
+    }
+
+    #[inline]
+    pub(super) fn enqueue_zeroing(&self, queue: &Queue) -> Result<()> {
+        // CPU drivers fill one pattern at a time, so the widest is the quickest. NVIDIA's is six times
+        // slower with that than with a word.
+        let on_cpu = queue
+            .0
+            .state()
+            .device
+            .device_type()?
+            .contains(crate::DeviceType::CPU);
+        let widest = if on_cpu { 7 } else { 2 };
+        let pattern = &[0; 128][..1 << self.size().trailing_zeros().min(widest)];
+        queue.fill_bytes(self, 0..self.size(), pattern)
     }
 }

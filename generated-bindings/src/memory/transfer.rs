@@ -1,10 +1,53 @@
 //! Reading, writing and copying ranges of elements.
 
-use super::{Linear, Storage};
-use crate::command::Host;
+use super::staging::{Lease, STAGE_FROM};
+use super::{Linear, Storage, prefer_huge_pages};
+use crate::command::{Host, Slots, Touch};
 use crate::{Borrows, Commands, Options, Result};
-use std::ffi::c_void;
 use std::ops::Range;
+
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    ToDevice,
+    ToHost,
+}
+
+/// A transfer between `bytes` of `memory` and as many at `host`.
+pub(super) struct Move<'a> {
+    pub(super) direction: Direction,
+    pub(super) memory: &'a Linear,
+    pub(super) bytes: Range<usize>,
+    pub(super) host: *mut u8,
+}
+
+impl Move<'_> {
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        self.bytes.end - self.bytes.start
+    }
+
+    #[inline]
+    pub(super) fn touch(&self) -> Touch<'_> {
+        Touch {
+            tracker: &self.memory.tracker,
+            write: matches!(self.direction, Direction::ToDevice),
+        }
+    }
+
+    /// # Safety
+    /// The slots must be valid and of the memory's context, the bytes within it and not empty, and
+    /// `host` valid for their length and the direction until the command has ended.
+    #[inline]
+    pub(super) unsafe fn enqueue(&self, slots: Slots) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.direction {
+                Direction::ToDevice => self.memory.write(slots, &self.bytes, self.host.cast()),
+                Direction::ToHost => self.memory.read(slots, &self.bytes, self.host.cast()),
+            }
+        }
+    }
+}
 
 impl<O: Options> Commands<O> {
     /// Copies `data` into `target`, from element `offset` on.
@@ -18,9 +61,14 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let bytes = target.linear().bytes::<S::Element>(offset, data.len())?;
-        // SAFETY: `Borrows` keeps the slice until the command has ended.
-        unsafe { self.write_bytes(target.linear(), bytes, data.as_ptr().cast()) }
+        let write = Move {
+            direction: Direction::ToDevice,
+            memory: target.linear(),
+            bytes: target.linear().bytes::<S::Element>(offset, data.len())?,
+            host: data.as_ptr().cast_mut().cast(),
+        };
+        // SAFETY: `Borrows` keeps the slice until the command has ended, and it is only read.
+        unsafe { self.transfer(&write) }
     }
 
     /// Fills `out` from `source`, from element `offset` on.
@@ -34,9 +82,14 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let bytes = source.linear().bytes::<S::Element>(offset, out.len())?;
+        let read = Move {
+            direction: Direction::ToHost,
+            memory: source.linear(),
+            bytes: source.linear().bytes::<S::Element>(offset, out.len())?,
+            host: out.as_mut_ptr().cast(),
+        };
         // SAFETY: `Borrows` keeps the slice until the command has ended, and any bytes are a `Pod`.
-        unsafe { self.read_bytes(source.linear(), bytes, out.as_mut_ptr().cast()) }
+        unsafe { self.transfer(&read) }
     }
 
     /// Copies `len` elements on the device. The two ranges must not overlap.
@@ -59,36 +112,26 @@ impl<O: Options> Commands<O> {
     }
 
     /// # Safety
-    /// `bytes` must be within `target`, and `host` readable for their length until the command has ended.
-    pub(crate) unsafe fn write_bytes(
-        &self,
-        target: &Linear,
-        bytes: Range<usize>,
-        host: *const c_void,
-    ) -> Result<O::Output> {
-        if bytes.is_empty() {
+    /// The bytes must be within the memory, and the host's valid for them until the command has ended.
+    #[inline]
+    pub(super) unsafe fn transfer(&self, whole: &Move<'_>) -> Result<O::Output> {
+        if whole.size() == 0 {
             return self.nothing();
         }
-        // SAFETY: the caller's promise, and `submit` checks the context.
-        self.submit(&[target.tracker.write()], Host::Borrowed, |slots| unsafe {
-            target.write(slots, &bytes, host)
-        })
-    }
-
-    /// # Safety
-    /// `bytes` must be within `source`, and `host` writable for their length until the command has ended.
-    pub(crate) unsafe fn read_bytes(
-        &self,
-        source: &Linear,
-        bytes: Range<usize>,
-        host: *mut c_void,
-    ) -> Result<O::Output> {
-        if bytes.is_empty() {
-            return self.nothing();
+        // An event stands for one command, whose type and times the caller may ask for.
+        if O::BLOCKS && !O::EVENT && whole.size() >= STAGE_FROM {
+            let queue = self.queue.0.state();
+            let (memory, size) = (Some(whole.memory), whole.size());
+            if let Some(lease) = Lease::new(&queue.context, &queue.device, memory, whole.host, size)
+                // SAFETY: the caller's promise.
+                && unsafe { lease.transfer(&self.queue, self.wait_list(), whole)? }
+            {
+                return self.direct_output();
+            }
         }
         // SAFETY: the caller's promise, and `submit` checks the context.
-        self.submit(&[source.tracker.read()], Host::Borrowed, |slots| unsafe {
-            source.read(slots, &bytes, host)
+        self.submit(&[whole.touch()], Host::Borrowed, |slots| unsafe {
+            whole.enqueue(slots)
         })
     }
 
@@ -121,9 +164,16 @@ impl<O: Options<Output = ()>> Commands<O> {
         if out.try_reserve_exact(len).is_err() {
             return crate::convert::no_room(len, size_of::<S::Element>());
         }
+        let read = Move {
+            direction: Direction::ToHost,
+            memory: source,
+            bytes: 0..source.size(),
+            host: out.as_mut_ptr().cast(),
+        };
+        prefer_huge_pages(read.host, read.size());
         // SAFETY: these options block, so the reserved elements are written when the length is set.
         unsafe {
-            self.read_bytes(source, 0..source.size(), out.as_mut_ptr().cast())?;
+            self.transfer(&read)?;
             out.set_len(len);
         }
         Ok(out)

@@ -20,6 +20,7 @@ mod model;
 mod programs;
 mod queues;
 mod raw;
+mod staging;
 mod svm;
 mod tables;
 mod transfers;
@@ -45,6 +46,7 @@ fn main() -> std::process::ExitCode {
         programs::TESTS,
         queues::TESTS,
         raw::TESTS,
+        staging::TESTS,
         svm::TESTS,
         tables::TESTS,
         transfers::TESTS,

@@ -13,9 +13,11 @@ mod hazards;
 mod identity;
 mod memory;
 mod ordering;
+mod pool;
 mod programs;
 mod replies;
 mod sharing;
+mod staging;
 mod support;
 mod usm;
 mod versions;
@@ -40,5 +42,7 @@ fn main() -> std::process::ExitCode {
         identity::TESTS,
         sharing::TESTS,
         usm::TESTS,
+        pool::TESTS,
+        staging::TESTS,
     ])
 }
