@@ -1,5 +1,6 @@
 //! The project's commands: arguments, disk and processes.
 
+mod bench;
 mod checkout;
 mod diff;
 mod fetch;
@@ -33,6 +34,7 @@ Examples:
 enum Command {
     Regen(regen::Options),
     Test(test::Options),
+    Bench(bench::Options),
     Fetch(fetch::Options),
     Diff(diff::Options),
 }
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Regen(options) => regen::run(&checkout, &options),
         Command::Test(options) => test::run(&checkout, &options),
+        Command::Bench(options) => bench::run(&checkout, &options),
         Command::Fetch(options) => fetch::run(&checkout, &options),
         Command::Diff(options) => diff::run(&checkout, &options),
     };

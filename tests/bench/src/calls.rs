@@ -1,0 +1,91 @@
+//! What a call costs in the binding itself, on a driver that does nothing.
+
+use crate::bindings::{self, Binding, COLUMNS, each};
+use crate::measure::{check, compare, way};
+use crate::{Result, table};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::process::Command;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.realloc(block, layout, size) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// Runs [`inside`] in a process where each binding finds the idle driver as its OpenCL library.
+pub fn run() -> Result {
+    let benchmark = std::env::current_exe()?;
+    let driver = benchmark.with_file_name("libidle.so");
+    if !driver.exists() {
+        println!("\nCalls: skipped, since {} is missing.", driver.display());
+        return Ok(());
+    }
+    let mut child = Command::new(benchmark);
+    child.args(["--child", "calls"]).env_remove("CLBIND_DEVICE");
+    child.envs(["LD_PRELOAD", "OPENCL_DYLIB_PATH", "CLBIND_LIBRARY"].map(|name| (name, &driver)));
+    print!("{}", crate::output(&mut child)?);
+    Ok(())
+}
+
+pub fn inside() -> Result {
+    let mut all = bindings::all(1024)?;
+    table::start("Calls on a driver that does nothing", &COLUMNS);
+    let report = |work: &str, times: Vec<_>| table::race(work, &times, &times[2..]);
+
+    let times = compare(each!(all, |binding| way(|| binding.launch())))?;
+    report("Four arguments and a launch", times);
+    let counts = each!(all, |binding| {
+        let before = ALLOCATIONS.get();
+        binding.launch()?;
+        (ALLOCATIONS.get() - before).to_string()
+    });
+    table::row("Its allocations", counts.into_iter().chain([String::new()]));
+
+    let times = compare(each!(all, |binding| {
+        check("a scalar query", &binding.compute_units()?, &132)?;
+        way(|| binding.compute_units())
+    }))?;
+    report("Scalar query", times);
+
+    let times = compare(each!(all, |binding| {
+        check(
+            "a string query",
+            &*binding.device_name()?,
+            "A device that does nothing",
+        )?;
+        way(|| binding.device_name())
+    }))?;
+    report("String query", times);
+
+    let times = compare(each!(all, |binding| way(|| binding.write(&[1.0]))))?;
+    report("`write` of 4 bytes", times);
+    Ok(())
+}
