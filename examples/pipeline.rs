@@ -65,8 +65,9 @@ async fn lane(
 ) -> clbind::Result<Vec<[Duration; 3]>> {
     let context = compute.context()?;
     let mut buffer = context.buffer_zeroed::<u32>(batch_size)?;
-    let mut numbers = vec![0u32; batch_size];
-    let mut roots = vec![0u32; batch_size];
+    // A discrete GPU copies pinned memory by itself, and so in the background.
+    let mut numbers = context.pinned_zeroed::<u32>(batch_size)?;
+    let mut roots = context.pinned_zeroed::<u32>(batch_size)?;
 
     let mut times = Vec::new();
     for batch in batches {
