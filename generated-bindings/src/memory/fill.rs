@@ -141,15 +141,17 @@ impl Linear {
 
     #[inline]
     pub(super) fn zero_on(&self, queue: &Queue) -> Result<()> {
-        self.enqueue_zeroing(queue)?;
+        // Only the fill's own event tells whether it failed: a marker behind it need not.
+        self.enqueue_zeroing(&queue.with_event())?.wait()?;
         self.tracker.wait_idle()
     }
 
     #[inline]
-    pub(super) fn enqueue_zeroing(&self, queue: &Queue) -> Result<()> {
+    pub(super) fn enqueue_zeroing<O: Options>(&self, on: &Commands<O>) -> Result<O::Output> {
         // CPU drivers fill one pattern at a time, so the widest is the quickest. NVIDIA's is six times
         // slower with that than with a word.
-        let on_cpu = queue
+        let on_cpu = on
+            .queue
             .0
             .state()
             .device
@@ -157,6 +159,6 @@ impl Linear {
             .contains(crate::DeviceType::CPU);
         let widest = if on_cpu { 7 } else { 2 };
         let pattern = &[0; 128][..1 << self.size().trailing_zeros().min(widest)];
-        queue.fill_bytes(self, 0..self.size(), pattern)
+        on.fill_bytes(self, 0..self.size(), pattern)
     }
 }

@@ -1,6 +1,8 @@
 //! Safe programs that would reach what the specification leaves undefined, or hang, or pile up memory.
 
-use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
+use std::thread;
+
+use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect, sys};
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
@@ -17,6 +19,8 @@ pub const TESTS: &[MockTest] = tests![
     a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from,
     memory_from_a_getter_keeps_its_context,
     input_that_crashes_drivers_does_not_reach_them,
+    memory_whose_zeroing_fails_is_not_handed_out,
+    threads_with_user_events_neither_hang_nor_lose_an_update,
 ];
 
 fn a_map_of_a_part_locks_its_whole_object(_: Mock) -> TestResult {
@@ -56,7 +60,7 @@ fn copies_between_views_of_the_same_bytes_are_refused(_: Mock) -> TestResult {
     assert_eq!(queue.read_vec(&back)?[..5], [17, 18, 25, 26, 36]);
 
     let shape = ImageDescription::image_1d_buffer(64, &root);
-    let (source, mut target) = (context.image(RGBA8, &shape)?, context.image(RGBA8, &shape)?);
+    let (source, mut target) = (context.image(RGBA8, shape)?, context.image(RGBA8, shape)?);
     let region = ImageRegion::new([0; 3], [8, 1, 1]);
     let copied = queue.copy_image(&source, region, &mut target, [4, 0, 0]);
     refused(copied, ErrorKind::InvalidInput, &["overlap"]);
@@ -156,5 +160,50 @@ fn input_that_crashes_drivers_does_not_reach_them(mock: Mock) -> TestResult {
     for program in [object, library] {
         refused(program.kernels(), ErrorKind::InvalidInput, &["linked"]);
     }
+    Ok(())
+}
+
+fn memory_whose_zeroing_fails_is_not_handed_out(mock: Mock) -> TestResult {
+    let (context, _) = open()?;
+    mock.fail_execution("clEnqueueFillBuffer", 0, sys::CL_OUT_OF_RESOURCES);
+    mock.fail_execution("clEnqueueSVMMemFill", 0, sys::CL_OUT_OF_RESOURCES);
+    let parts = &["CL_OUT_OF_RESOURCES"];
+    refused(
+        context.buffer_zeroed::<u8>(1 << 20),
+        ErrorKind::Driver,
+        parts,
+    );
+    refused(context.svm_zeroed::<u8>(1), ErrorKind::Driver, parts);
+    Ok(())
+}
+
+fn threads_with_user_events_neither_hang_nor_lose_an_update(mock: Mock) -> TestResult {
+    const ROUNDS: u32 = 40;
+    let (context, first) = open_as(mock, (3, 1), Timing::OnFlush)?;
+    let (queues, sum) = ([first, context.queue()?], context.buffer_from(&[0u32])?);
+    let mut kernels = Vec::new();
+    for _ in 0..3 {
+        kernels.push(adding_kernel(mock, &context)?);
+    }
+    let add_ones = |add: &mut clbind::Kernel| -> TestResult {
+        for _ in 0..ROUNDS {
+            let (queue, start) = (&queues[fastrand::usize(..2)], context.user_event()?);
+            // SAFETY: it touches one element a work item.
+            unsafe {
+                queue.launch(add, 1, (&sum, 1u32))?;
+                queue.launch(add, 1, (&sum, 1u32))?;
+                queue.after(&[&start]).launch(add, 1, (&sum, 1u32))?;
+            }
+            start.complete()?;
+            queues[fastrand::usize(..2)].read_vec(&sum)?;
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let spawn = |add| scope.spawn(|| add_ones(add));
+        let threads: Vec<_> = kernels.iter_mut().map(spawn).collect();
+        threads.into_iter().try_for_each(|it| it.join().unwrap())
+    })?;
+    assert_eq!(queues[0].read_vec(&sum)?, [3 * 3 * ROUNDS]);
     Ok(())
 }
