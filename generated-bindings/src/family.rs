@@ -8,6 +8,8 @@ pub(crate) enum Family {
     /// With its major version.
     Pocl(u32),
     Oclgrind,
+    /// Intel's runtime for CPUs.
+    IntelCpu,
     Other,
 }
 
@@ -18,6 +20,7 @@ impl Family {
         Ok(match after(&version, " pocl ") {
             Some(release) => Self::Pocl(Version::find_in(release).unwrap_or_default().major()),
             None if after(&version, "oclgrind").is_some() => Self::Oclgrind,
+            None if version.ends_with(" LINUX") || version.ends_with(" WINDOWS") => Self::IntelCpu,
             None => Self::Other,
         })
     }

@@ -45,16 +45,16 @@ impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let c_name = c_string(name, "the kernel's name")?;
         let building = lock(&self.0.state().building);
-        // SAFETY: the program is live and the name terminated.
+        // SAFETY: the program is live, the name terminated, and the kernel comes with one reference.
         let created = unsafe {
             self.owner()
                 .cl()
                 .clCreateKernel(self.as_raw(), c_name.as_ptr())
+                .map(|raw| self.own_kernel(raw))
         };
         drop(building);
         match created {
-            // SAFETY: the kernel comes with one reference.
-            Ok(raw) => Kernel::new(unsafe { self.own_kernel(raw) }, self),
+            Ok(handle) => Kernel::new(handle, self),
             Err(mut error) => {
                 if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
                     let mut names = String::new();
@@ -121,8 +121,9 @@ impl Program {
     /// The caller must own a reference to `raw`, a kernel of this program.
     #[inline]
     unsafe fn own_kernel(&self, raw: sys::cl_kernel) -> KernelHandle {
+        let parent = std::sync::Arc::new((self.clone(), self.0.state().kernels.clone()));
         // SAFETY: the caller's promise.
-        unsafe { KernelHandle::own(self.driver(), raw.cast(), self.0.as_parent(), ()) }
+        unsafe { KernelHandle::own(self.driver(), raw.cast(), Some(parent), ()) }
     }
 }
 

@@ -8,13 +8,15 @@ use crate::handle::{Kind, State};
 use crate::state::raw_query;
 use crate::{Context, Device, Platform, Program, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) struct ProgramState {
     pub(crate) context: Context,
     /// Held while the program is built or its binaries are read: their sizes must not change meanwhile.
     pub(crate) building: Mutex<Built>,
     pub(crate) signatures: OnceLock<crate::kernel::Signatures>,
+    /// Each kernel holds a clone.
+    pub(crate) kernels: Arc<()>,
 }
 
 pub(crate) struct Built {
@@ -29,6 +31,7 @@ impl ProgramState {
             context,
             building: Mutex::new(Built { unlinked: false }),
             signatures: OnceLock::new(),
+            kernels: Arc::new(()),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::error::refuse;
 use crate::family::Family;
 use crate::handle::{Handle, Kind, State};
 use crate::state::raw_query;
-use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, gate, sys};
+use crate::{CommandQueueProperties, Context, Device, Event, Platform, Queue, Result, gate, sys};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -271,8 +271,26 @@ impl Queue {
         self.driver().functions()
     }
 
+    /// Refuses a command that waits on `after` if the queue cannot take it.
     #[inline]
-    pub(crate) fn check_on_host(&self) -> Result<()> {
+    pub(crate) fn admit(&self, after: &[&Event]) -> Result<()> {
+        self.check_on_host()?;
+        if !self.0.state().in_order && self.owner().family() == Family::IntelCpu {
+            // Were it to fail, the next call on the queue would crash, or else the exit.
+            for event in after {
+                if event.queue().is_none() && !event.is_complete()? {
+                    return refuse!(
+                        Unsupported,
+                        "on this driver an out-of-order queue cannot wait on an unset user event; wait on a marker behind it on an in-order queue"
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_on_host(&self) -> Result<()> {
         if self.0.state().on_device {
             return refuse!(
                 InvalidInput,

@@ -393,8 +393,8 @@ impl Request<'_> {
     /// Makes `call` without blocking. Nothing fails once the driver has accepted it.
     #[inline]
     pub(crate) fn enqueue(&self, queue: &Queue, call: Call<'_>) -> Result<Option<Event>> {
-        queue.check_on_host()?;
         let _steady = (!self.after.is_empty() || gate::is_closed()).then(gate::keep_from_failing);
+        queue.admit(self.after)?;
         let mut list = wait_list(queue.owner(), Some(queue), self.after)?;
         let mut records = self.seize_records(queue)?;
         let mut waits = Vec::new();

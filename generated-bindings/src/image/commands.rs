@@ -144,6 +144,7 @@ impl<O: Options> Commands<O> {
                 offset..offset + from.row_bytes,
             );
         }
+        let (buffer, start) = target.for_shaped_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
             &[source.tracker.read(), target.tracker.write()],
@@ -151,10 +152,10 @@ impl<O: Options> Commands<O> {
             |slots| unsafe {
                 enqueue!(slots.clEnqueueCopyImageToBuffer(
                     source.as_raw(),
-                    target.raw.cast(),
+                    buffer,
                     from.origin.as_ptr(),
                     from.size.as_ptr(),
-                    offset
+                    start + offset
                 ))
             },
         )
@@ -184,15 +185,16 @@ impl<O: Options> Commands<O> {
         if let Some(buffer) = target.stand_in()? {
             return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
         }
+        let (buffer, start) = source.for_shaped_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
             &[source.tracker.read(), target.tracker.write()],
             Host::Untouched,
             |slots| unsafe {
                 enqueue!(slots.clEnqueueCopyBufferToImage(
-                    source.raw.cast(),
+                    buffer,
                     target.as_raw(),
-                    offset,
+                    start + offset,
                     to.origin.as_ptr(),
                     to.size.as_ptr()
                 ))

@@ -4,6 +4,7 @@ use super::linear::{Linear, Place, Sealed, Storage};
 use crate::command::Tracker;
 use crate::convert::{allocation_size, bounded};
 use crate::error::refuse;
+use crate::family::Family;
 use crate::{Context, ErrorCode, MemObject, MemObjectType, Result, sys};
 use bytemuck::Pod;
 use std::fmt;
@@ -85,6 +86,23 @@ impl Buffer<u8> {
             object,
             element: PhantomData,
         }
+    }
+}
+
+impl Linear {
+    /// The buffer that a copy of a rectangle or an image names, and at which byte this one starts in it.
+    /// Older PoCL crashes on a sub-buffer there, so it gets the root.
+    #[inline]
+    pub(crate) fn for_shaped_copy(&self) -> Result<(sys::cl_mem, usize)> {
+        let context = self.tracker.context();
+        if matches!(context.family(), Family::Pocl(..7)) {
+            // SAFETY: only buffers take part in such copies, and this one is live.
+            let object = unsafe { MemObject::from_raw(context.driver(), self.raw.cast())? };
+            if let Some(root) = object.associated_memobject()? {
+                return Ok((root.as_raw(), object.offset()?));
+            }
+        }
+        Ok((self.raw.cast(), 0))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::command::{Host, enqueue};
 use crate::error::refuse;
-use crate::family::Family;
-use crate::{Borrows, Buffer, Commands, MemFlags, MemObject, Options, Result, sys};
+
+use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
 use bytemuck::Pod;
 use std::ops::Range;
 
@@ -81,18 +81,6 @@ impl Checked {
         let start =
             x + (y + index % height) * self.row_pitch + (z + index / height) * self.slice_pitch;
         start..start + width
-    }
-
-    /// The object that a copy names. Older PoCL crashes on a sub-buffer, so there the box moves to its root.
-    #[inline]
-    fn anchor(&mut self, object: &MemObject, family: Family) -> Result<sys::cl_mem> {
-        if matches!(family, Family::Pocl(..7))
-            && let Some(root) = object.associated_memobject()?
-        {
-            self.origin[0] += object.offset()?;
-            return Ok(root.as_raw());
-        }
-        Ok(object.as_raw())
     }
 }
 
@@ -223,6 +211,7 @@ impl<O: Options> Commands<O> {
         to: Rect,
         size: [usize; 3],
     ) -> Result<O::Output> {
+        let (from_rect, to_rect) = (from, to);
         let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
         let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
         if source.as_raw() == target.as_raw() {
@@ -232,8 +221,22 @@ impl<O: Options> Commands<O> {
                 .linear
                 .check_apart(&from.bytes, &target.linear, &to.bytes)?;
         }
-        let family = source.linear.tracker.context().family();
-        let (raw_source, raw_target) = (from.anchor(source, family)?, to.anchor(target, family)?);
+        let ((raw_source, source_start), (raw_target, target_start)) = (
+            source.linear.for_shaped_copy()?,
+            target.linear.for_shaped_copy()?,
+        );
+        // Within one object, drivers take only one pair of pitches.
+        if raw_source == raw_target
+            && (from.row_pitch, from.slice_pitch) != (to.row_pitch, to.slice_pitch)
+        {
+            // SAFETY: it is written before it is read.
+            let mut between = unsafe { self.scratch(size)? };
+            self.part()
+                .copy_rect(source, from_rect, &mut between, Rect::PACKED, size)?;
+            return self.copy_rect(&between, Rect::PACKED, target, to_rect, size);
+        }
+        from.origin[0] += source_start;
+        to.origin[0] += target_start;
 
         // SAFETY: both boxes are checked, and `submit` checks the context.
         self.submit(
@@ -255,13 +258,16 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         to.check(size, size_of::<T>(), target.len(), "the buffer")?;
         // SAFETY: it is filled before it is used.
-        let mut filled = unsafe {
-            self.queue
-                .owner()
-                .allocate(MemFlags::READ_WRITE)
-                .buffer_uninit(size.iter().product())?
-        };
+        let mut filled = unsafe { self.scratch(size)? };
         self.queue.fill(&mut filled, .., value)?;
         self.copy_rect(&filled, Rect::PACKED, target, to, size)
+    }
+
+    /// # Safety
+    /// The buffer must be written before it is read.
+    unsafe fn scratch<T: Pod>(&self, size: [usize; 3]) -> Result<Buffer<T>> {
+        let allocator = self.queue.owner().allocate(MemFlags::READ_WRITE);
+        // SAFETY: the caller's promise.
+        unsafe { allocator.buffer_uninit(size.iter().product()) }
     }
 }

@@ -1,15 +1,17 @@
 //! Building, compiling and linking, with each failing device's log in the error.
 
 use crate::convert::{c_string, pointer_or_null};
+use crate::error::refuse;
 use crate::handle::lock;
 use crate::{
     BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program, Result,
     Version,
 };
 #[cfg(feature = "cl12")]
-use crate::{convert::count, error::check, error::refuse};
+use crate::{convert::count, error::check};
 use std::ffi::CString;
 use std::ptr::null_mut;
+use std::sync::{Arc, MutexGuard};
 
 /// Does to another program, for some devices, what has just failed.
 type Repeat<'a> = &'a dyn Fn(&Program, &[Device]) -> Result<()>;
@@ -23,7 +25,7 @@ impl Program {
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         let (count, ids) = self.owner().device_ids(devices)?;
         let c_options = self.owner().compiler_options(options)?;
-        let mut building = lock(&self.0.state().building);
+        let mut building = self.lock_for_building()?;
         // SAFETY: the devices are the context's, and without a callback the call blocks.
         let built = unsafe {
             self.owner().cl().clBuildProgram(
@@ -65,7 +67,7 @@ impl Program {
             programs.push(header.as_raw());
         }
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let mut building = lock(&self.0.state().building);
+        let mut building = self.lock_for_building()?;
         // SAFETY: devices and headers are the context's, and without a callback the call blocks.
         let compiled = unsafe {
             context.cl().clCompileProgram(
@@ -88,6 +90,19 @@ impl Program {
                 Some(&|copy, device| copy.compile(device, options, headers)),
             )
         })
+    }
+
+    /// Refuses a program that has kernels, whose code Oclgrind would free.
+    #[inline]
+    fn lock_for_building(&self) -> Result<MutexGuard<'_, super::Built>> {
+        let building = lock(&self.0.state().building);
+        if Arc::strong_count(&self.0.state().kernels) > 1 {
+            return refuse!(
+                InvalidInput,
+                "a program cannot be built again while it has kernels"
+            );
+        }
+        Ok(building)
     }
 
     /// Adds the logs to a failure. The failure itself matters more than a log that cannot be had.

@@ -6,6 +6,7 @@ mod clinfo;
 
 mod command_buffers;
 mod common;
+mod corners;
 mod devices;
 mod events;
 mod first_program;
@@ -33,6 +34,7 @@ fn main() -> std::process::ExitCode {
         buffers::TESTS,
         clinfo::TESTS,
         command_buffers::TESTS,
+        corners::TESTS,
         devices::TESTS,
         events::TESTS,
         getters::TESTS,

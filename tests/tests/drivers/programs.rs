@@ -25,11 +25,11 @@ pub const TESTS: &[DriverTest] = tests![
     an_unknown_name_lists_the_kernels,
 ];
 
-const STORE: &str = "kernel void store(global uint *out) { *out = VALUE; }";
+pub const STORE: &str = "kernel void store(global uint *out) { *out = VALUE; }";
 const BROKEN: &str = "kernel void broken(global int *x) { *x = first_typo; x[1] = last_typo; }";
 
 /// What the program's kernel `store` stores.
-fn stored(program: &Program) -> TestResult<u32> {
+pub fn stored(program: &Program) -> TestResult<u32> {
     let context = program.context()?;
     let (queue, mut out) = (context.queue()?, context.buffer_zeroed::<u32>(1)?);
     launch!(queue, program.kernel("store")?, 1, (&mut out,))?;

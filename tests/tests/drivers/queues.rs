@@ -83,7 +83,8 @@ fn a_marker_ends_after_its_wait_list() -> TestResult {
 fn a_barrier_holds_later_commands_back() -> TestResult {
     let (queue, start) = (out_of_order_queue()?, CONTEXT.user_event()?);
     let (mut buffer, _) = counting(4)?;
-    let barrier = queue.after(&[&start]).with_event().barrier()?;
+    let started = CONTEXT.queue()?.after(&[&start]).marker()?;
+    let barrier = queue.after(&[&started]).with_event().barrier()?;
     let fill = queue.with_event().fill(&mut buffer, .., 9)?;
     assert_eq!(barrier.command_type()?, CommandType::BARRIER);
     queue.flush()?;
