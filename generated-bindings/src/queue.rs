@@ -271,12 +271,18 @@ impl Queue {
         self.driver().functions()
     }
 
+    /// Once a command of an out-of-order queue has failed, Intel's CPU runtime crashes on the queue's
+    /// next use, its release or the exit.
+    #[inline]
+    pub(crate) fn breaks_on_failure(&self) -> bool {
+        !self.0.state().in_order && self.owner().family() == Family::IntelCpu
+    }
+
     /// Refuses a command that waits on `after` if the queue cannot take it.
     #[inline]
     pub(crate) fn admit(&self, after: &[&Event]) -> Result<()> {
         self.check_on_host()?;
-        if !self.0.state().in_order && self.owner().family() == Family::IntelCpu {
-            // Were it to fail, the next call on the queue would crash, or else the exit.
+        if self.breaks_on_failure() {
             for event in after {
                 if event.queue().is_none() && !event.is_complete()? {
                     return refuse!(

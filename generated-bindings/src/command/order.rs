@@ -260,6 +260,23 @@ fn mark(queue: &Queue) -> Result<Event> {
     })
 }
 
+/// An event that ends after `list` but does not fail with it: on Intel's CPU runtime a failure does
+/// not pass to the next command of an in-order queue.
+#[inline]
+fn shield(queue: &Queue, list: &[sys::cl_event]) -> Result<Event> {
+    let side = queue.owner().queue()?;
+    let slots = Slots {
+        count: count(list.len())?,
+        list: list.as_ptr(),
+        ..Slots::bare(&side, false)
+    };
+    // SAFETY: the events are live and of the queue's context.
+    unsafe { marker::marker(slots)? };
+    let behind = mark(&side)?;
+    side.flush()?;
+    Ok(behind)
+}
+
 impl Record {
     /// Locks the history and revokes the grant, so that no command can slip past it.
     #[inline]
@@ -407,6 +424,10 @@ impl Request<'_> {
         }
 
         let firm = !gate::is_closed();
+        if !firm && !list.is_empty() && queue.breaks_on_failure() {
+            waits.push(shield(queue, &list)?);
+            list = Vec::from_iter(waits.last().map(Event::as_raw));
+        }
         if !firm {
             if !list.is_empty() {
                 queue.0.state().stretch.end(&|| {

@@ -24,7 +24,8 @@ pub const TESTS: &[DriverTest] = tests![
     sub_buffers_and_images_migrate: IMAGES + CL12,
     a_2d_image_may_lie_in_a_buffer: IMAGES_OVER_BUFFERS,
     a_failure_on_an_out_of_order_queue_spares_other_commands: OUT_OF_ORDER,
-    a_failed_launch_spares_shared_memory: SVM,
+    memory_behind_a_failure_stays_usable_out_of_order: OUT_OF_ORDER,
+a_failed_launch_spares_shared_memory: SVM,
 ];
 
 fn reads_back(queue: &Queue) -> TestResult {
@@ -281,6 +282,22 @@ fn a_failure_on_an_out_of_order_queue_spares_other_commands() -> TestResult {
     assert!(fill.wait().is_err());
     assert_eq!(queue.read_vec(&buffer)?, [1, 2]);
     Ok(queue.marker()?.wait()?)
+}
+
+fn memory_behind_a_failure_stays_usable_out_of_order() -> TestResult {
+    let context = new_context()?;
+    let unordered = context.queue_on(
+        &DEVICE,
+        CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE,
+    )?;
+    let (start, mut buffer) = (context.user_event()?, context.buffer_from(&[1, 2])?);
+    context.queue()?.after(&[&start]).fill(&mut buffer, .., 9)?;
+    let read = unordered.read_async(&buffer, 0, [0; 2])?;
+    assert!(!read.event().is_complete()?);
+    drop(start);
+    assert!(read.wait().ok().is_none_or(|read| read == [1, 2]));
+    assert_eq!(unordered.read_vec(&buffer)?, [1, 2]);
+    Ok(())
 }
 
 fn a_failed_launch_spares_shared_memory() -> TestResult {

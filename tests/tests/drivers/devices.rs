@@ -149,7 +149,7 @@ fn children_keep_their_parents_alive() -> TestResult {
     let event = launch!(queue.with_event(), kernel, 1, (&mut part,))?;
     assert_eq!(queue.read_vec(&part)?, [21]);
     drop((queue, kernel, part));
-    assert_eq!(event.context()?.devices()?, [DEVICE.clone()]);
+    assert_eq!(event.context()?.devices()?, std::slice::from_ref(&*DEVICE));
     Ok(event.wait()?)
 }
 

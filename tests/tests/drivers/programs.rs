@@ -69,7 +69,11 @@ fn a_failed_build_carries_the_device_and_its_whole_log() -> TestResult {
         failed.as_ref().unwrap_err().code(),
         Some(ErrorCode::BUILD_PROGRAM_FAILURE)
     );
-    check_reports(failed, &[DEVICE.clone()], &["first_typo", "last_typo"])
+    check_reports(
+        failed,
+        std::slice::from_ref(&DEVICE),
+        &["first_typo", "last_typo"],
+    )
 }
 
 fn failures_carry_the_log_of_each_of_two_devices() -> TestResult {
@@ -216,7 +220,7 @@ fn compiled_programs_link_with_headers_and_libraries() -> TestResult {
 fn a_failed_compile_is_a_build_error() -> TestResult {
     check_reports(
         compiled(BROKEN, "", &[]),
-        &[DEVICE.clone()],
+        std::slice::from_ref(&DEVICE),
         &["first_typo", "last_typo"],
     )
 }
