@@ -133,16 +133,19 @@ fn a_scope_reports_a_failed_transfer() -> TestResult {
     Ok(())
 }
 
-/// Two threads each keep setting the whole buffer to one value, while two read it.
+/// Two threads keep giving the whole buffer one value, one of them slowly, while two read it.
 fn never_torn(queue: impl Fn() -> Result<Queue> + Sync) -> TestResult {
-    const LEN: usize = 1 << 15;
+    const LEN: usize = 256;
     let buffer = CONTEXT.buffer_zeroed::<u32>(LEN)?;
     let work = |role: u32| -> Result<()> {
         let (queue, mut buffer) = (queue()?, buffer.sub_buffer(..)?);
-        for round in 0..60 {
+        let mut slow = kernel("add_slowly");
+        for round in 0..40 {
+            // Spreads the rounds over the time that the kernels take.
+            thread::sleep(std::time::Duration::from_millis(1));
             match role {
                 0 => queue.write(&mut buffer, 0, &vec![round; LEN])?,
-                1 => queue.fill(&mut buffer, .., 1000 + round)?,
+                1 => launch!(queue, slow, LEN, (&mut buffer, 3000u32))?,
                 _ => {
                     let seen = queue.read_vec(&buffer)?;
                     assert!(seen == vec![seen[0]; LEN], "torn in round {round}");
