@@ -10,6 +10,7 @@ pub(crate) enum Family {
     Oclgrind,
     /// Intel's runtime for CPUs.
     IntelCpu,
+    Nvidia,
     Other,
 }
 
@@ -21,6 +22,7 @@ impl Family {
             Some(release) => Self::Pocl(Version::find_in(release).unwrap_or_default().major()),
             None if after(&version, "oclgrind").is_some() => Self::Oclgrind,
             None if version.ends_with(" LINUX") || version.ends_with(" WINDOWS") => Self::IntelCpu,
+            None if after(&version, " cuda").is_some() => Self::Nvidia,
             None => Self::Other,
         })
     }

@@ -74,6 +74,13 @@ impl Platform {
 
     #[inline]
     pub(crate) fn list_devices(&self, types: DeviceType, devices: &mut Vec<Device>) -> Result<()> {
+        // NVIDIA's driver has no custom devices, but calls the type invalid.
+        #[cfg(feature = "cl12")]
+        if types == DeviceType::CUSTOM
+            && crate::family::Family::of(*self)? == crate::family::Family::Nvidia
+        {
+            return Ok(());
+        }
         // SAFETY: the table is this platform's, and its root devices are always live.
         unsafe {
             for &raw in &PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())?

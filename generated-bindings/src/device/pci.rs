@@ -66,13 +66,12 @@ fn khronos(device: &Device) -> Result<Option<PciAddress>> {
 
 fn nvidia(device: &Device) -> Result<Option<PciAddress>> {
     let ask = |query| device.device_info(query).unsigned::<u32>();
-    // The slot packs the device and the function as PCI itself does.
-    let slot = ask(PCI_SLOT_ID_NV)?;
     Ok(Some(PciAddress {
         domain: if_known(ask(PCI_DOMAIN_ID_NV))?.unwrap_or(0),
         bus: ask(PCI_BUS_ID_NV)?,
-        device: slot >> 3,
-        function: slot & 7,
+        // The slot is the device's number, as `cl_khr_pci_bus_info` on the same driver shows.
+        device: ask(PCI_SLOT_ID_NV)?,
+        function: 0,
     }))
 }
 

@@ -5,7 +5,7 @@ use crate::command::Tracker;
 use crate::convert::{allocation_size, bounded};
 use crate::error::refuse;
 use crate::family::Family;
-use crate::{Context, ErrorCode, MemObject, MemObjectType, Result, sys};
+use crate::{Context, MemObject, MemObjectType, Result, sys};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -131,30 +131,39 @@ fn carve(object: &MemObject, tracker: &Tracker, bytes: Range<usize>) -> Result<B
         origin: start + bytes.start,
         size: bytes.len(),
     };
+    check_aligned(region.origin, tracker.context())?;
     let (root, tracker) = (root.as_ref().unwrap_or(object), tracker.part(bytes));
     // SAFETY: the region is the kind of value that the type names, and the buffer comes with one reference.
     unsafe {
         let region_type = sys::CL_BUFFER_CREATE_TYPE_REGION;
-        match object.driver().functions().clCreateSubBuffer(
+        let cl = object.driver().functions();
+        let raw = cl.clCreateSubBuffer(
             root.as_raw(),
             flags,
             region_type,
             (&raw const region).cast(),
-        ) {
-            Ok(raw) => Ok(Buffer::new(
-                MemObject::tracked(raw, &tracker, object.0.as_root()),
-                tracker,
-            )),
-            Err(mut error) => {
-                if error.code() == Some(ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET) {
-                    let alignment = tracker.context().members()[0].mem_base_addr_align()? / 8;
-                    error.0.message +=
-                        &format!(" (byte {} is no multiple of {alignment})", region.origin);
-                }
-                Err(error)
-            }
-        }
+        )?;
+        Ok(Buffer::new(
+            MemObject::tracked(raw, &tracker, object.0.as_root()),
+            tracker,
+        ))
     }
+}
+
+/// NVIDIA's driver and Oclgrind take any start, although a kernel's vector loads would be misaligned.
+#[inline]
+fn check_aligned(start: usize, context: &Context) -> Result<()> {
+    let mut alignment = usize::MAX;
+    for device in context.members() {
+        alignment = alignment.min((device.mem_base_addr_align()? as usize / 8).max(1));
+    }
+    if !start.is_multiple_of(alignment) {
+        return refuse!(
+            InvalidInput,
+            "a sub-buffer cannot start at byte {start}, which is no multiple of {alignment}"
+        );
+    }
+    Ok(())
 }
 
 /// A sub-buffer's flags less those about the host pointer, which only a root may be given.

@@ -2,7 +2,9 @@
 
 use crate::convert::{c_string, pointer_or_null};
 use crate::error::refuse;
+use crate::family::Family;
 use crate::handle::lock;
+use crate::text::after;
 use crate::{
     BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program, Result,
     Version,
@@ -24,19 +26,31 @@ impl Program {
     #[inline]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         let (count, ids) = self.owner().device_ids(devices)?;
-        let c_options = self.owner().compiler_options(options)?;
+        let (plain, with_info) = (
+            c_string(options, "the options")?,
+            self.owner().compiler_options(options)?,
+        );
         let mut building = self.lock_for_building()?;
         // SAFETY: the devices are the context's, and without a callback the call blocks.
-        let built = unsafe {
+        let attempt = |options: &CString| unsafe {
+            let ids = pointer_or_null(&ids);
             self.owner().cl().clBuildProgram(
                 self.as_raw(),
                 count,
-                pointer_or_null(&ids),
-                c_options.as_ptr(),
+                ids,
+                options.as_ptr(),
                 None,
                 null_mut(),
             )
         };
+        let mut built = attempt(&with_info);
+        // NVIDIA's assembler rejects the argument info of a kernel without parameters.
+        if built.is_err() && self.owner().family() == Family::Nvidia {
+            let device = devices.first().unwrap_or(&self.owner().members()[0]);
+            if after(&self.build_log(device)?, "ptxas").is_some() {
+                built = attempt(&plain);
+            }
+        }
         building.unlinked &= built.is_err();
         built.map_err(|error| {
             self.explain(

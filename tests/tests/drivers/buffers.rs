@@ -16,7 +16,7 @@ pub const TESTS: &[DriverTest] = tests![
     empty_transfers_do_nothing,
     a_buffer_is_cast_to_whole_elements_only,
     a_sub_buffer_is_a_window_on_its_parent,
- a_misaligned_sub_buffer_is_told_the_alignment: STRICT,
+ a_misaligned_sub_buffer_is_told_the_alignment,
     a_sub_buffer_of_a_sub_buffer_starts_within_it,
     copies_work_within_one_buffer_unless_they_overlap,
     a_buffer_lives_in_host_memory_and_frees_it,

@@ -277,7 +277,10 @@ fn a_failure_on_an_out_of_order_queue_spares_other_commands() -> TestResult {
         }
         fill => fill?,
     };
-    reads_back(&queue)?;
+    // NVIDIA's out-of-order queues run in order, which the specification allows.
+    if !is_on("CUDA") {
+        reads_back(&queue)?;
+    }
     drop(start);
     assert!(fill.wait().is_err());
     assert_eq!(queue.read_vec(&buffer)?, [1, 2]);

@@ -87,7 +87,12 @@ fn a_context_is_made_by_type() -> TestResult {
 
     assert_eq!(platform.devices(DeviceType::CUSTOM)?, []);
     let none = Context::builder().build_for_type(platform, DeviceType::CUSTOM);
-    assert_eq!(none.unwrap_err().code(), Some(ErrorCode::DEVICE_NOT_FOUND));
+    let expected = if is_on("CUDA") {
+        ErrorCode::INVALID_DEVICE_TYPE
+    } else {
+        ErrorCode::DEVICE_NOT_FOUND
+    };
+    assert_eq!(none.unwrap_err().code(), Some(expected));
     Ok(())
 }
 

@@ -31,7 +31,7 @@ fn the_pci_address_is_what_each_of_the_drivers_queries_says() -> TestResult {
     }
     if driver.advertises("cl_nv_device_attribute_query") {
         let [bus, slot, domain] = [0x4008, 0x4009, 0x400A].map(|query| driver.number(query) as u32);
-        said.push([domain, bus, slot / 8, slot % 8]);
+        said.push([domain, bus, slot, 0]);
     }
     if let [1, 0, 0, 0, .., bus, device, function] =
         driver.bytes(clbind::sys::CL_DEVICE_TOPOLOGY_AMD)[..]

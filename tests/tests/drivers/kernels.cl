@@ -54,8 +54,6 @@ kernel void many(global int *out, TEN(a), TEN(b), TEN(c), int last) {
     *out = last;
 }
 
-kernel void nothing(void) {}
-
 #define ECHO(T) \
     kernel void echo_##T(global T *out, global uint *layout, T a, T##2 b, T##3 c, T##4 d, T##8 e, T##16 f) { \
         out[0] = a; vstore2(b, 0, out + 1); vstore3(c, 0, out + 3); vstore4(d, 0, out + 6); \

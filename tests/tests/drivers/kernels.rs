@@ -23,6 +23,13 @@ pub const TESTS: &[DriverTest] = tests![
     a_closure_runs_as_a_native_kernel: NATIVE_KERNELS,
 ];
 
+/// In a program of its own, since on NVIDIA's driver it costs the other kernels their argument info.
+fn nothing() -> Result<Kernel> {
+    CONTEXT
+        .build("kernel void nothing(void) {}", "")?
+        .kernel("nothing")
+}
+
 fn local_memory_counts_elements() -> TestResult {
     let (queue, mut data) = (CONTEXT.queue()?, CONTEXT.buffer_from(&[1, 2, 3, 4, 5, 6])?);
     launch!(
@@ -51,7 +58,7 @@ fn a_buffer_may_be_constant_or_absent() -> TestResult {
 
 fn a_tuple_holds_up_to_32_arguments() -> TestResult {
     let (queue, mut out) = (CONTEXT.queue()?, CONTEXT.buffer_zeroed::<i32>(31)?);
-    launch!(queue, kernel("nothing"), 1, ())?;
+    launch!(queue, nothing()?, 1, ())?;
     #[rustfmt::skip]
     let arguments = (
         &mut out, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
@@ -177,7 +184,7 @@ fn a_forgotten_argument_is_named() -> TestResult {
         &["reverse_groups", "local int* scratch", "got 1"],
     );
     fails(
-        launch!(queue, kernel("nothing"), 1, (1,)),
+        launch!(queue, nothing()?, 1, (1,)),
         KernelArgument,
         &["takes 0", "got 1"],
     );
@@ -286,7 +293,7 @@ fn an_empty_range_runs_nothing() -> TestResult {
 }
 
 fn a_bad_range_is_an_error() -> TestResult {
-    let (queue, mut nothing) = (CONTEXT.queue()?, kernel("nothing"));
+    let (queue, mut nothing) = (CONTEXT.queue()?, nothing()?);
     fails(
         launch!(queue, nothing, NdRange::new(4).local(0), ()),
         InvalidInput,

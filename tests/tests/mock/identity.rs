@@ -57,13 +57,13 @@ fn the_address_comes_from_the_first_query_that_is_answered(mock: Mock) -> TestRe
     advertise("cl_nv_device_attribute_query");
     assert_eq!(address()?, None);
     mock.reply(0x4008, bytes_of(&0x3Bu32));
-    mock.reply(0x4009, bytes_of(&(0x1Fu32 << 3 | 5)));
-    assert_eq!(address()?.as_deref(), Some("0000:3b:1f.5"));
+    mock.reply(0x4009, bytes_of(&0x1Fu32));
+    assert_eq!(address()?.as_deref(), Some("0000:3b:1f.0"));
     mock.reply(0x400A, bytes_of(&0x10u32));
-    assert_eq!(address()?.as_deref(), Some("0010:3b:1f.5"));
+    assert_eq!(address()?.as_deref(), Some("0010:3b:1f.0"));
 
     advertise("cl_khr_pci_bus_info");
-    assert_eq!(address()?.as_deref(), Some("0010:3b:1f.5"));
+    assert_eq!(address()?.as_deref(), Some("0010:3b:1f.0"));
     mock.reply(CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(&[1u32, 2, 3, 4]));
     assert_eq!(address()?.as_deref(), Some("0001:02:03.4"));
     Ok(())
