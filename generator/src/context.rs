@@ -2,6 +2,7 @@
 
 use crate::naming::{Scope, ident};
 use crate::objects::tables::{Table, tables};
+use crate::reserved::{IMPORTED, IN_ROOT, IN_SYS, LOCALS};
 use clbind_registry::api::{Gate, OwnerId, Prototype, Ty, Variable};
 use clbind_registry::c::Scalar;
 use clbind_registry::{Api, Deprecation};
@@ -9,94 +10,6 @@ use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
-
-/// What generated files import or take from the prelude.
-const IMPORTED: &[&str] = &[
-    "CStr", "Default", "Error", "Option", "Query", "Result", "String", "Table", "Vec", "Version",
-    "bool", "c_char", "c_void", "core", "f32", "f64", "i8", "i16", "i32", "i64", "isize",
-    "marshal", "str", "sys", "u8", "u16", "u32", "u64", "usize",
-];
-
-/// The hand-written items of `sys`.
-const IN_SYS: &[&str] = &[
-    "Functions",
-    "Origin",
-    "PlatformTable",
-    "functions",
-    "library",
-    "link",
-    "linked_symbol",
-    "load",
-    "load_library",
-    "load_with",
-    "platforms",
-];
-
-/// The hand-written types at the crate's root.
-const IN_ROOT: &[&str] = &[
-    "After",
-    "Allocator",
-    "ArgList",
-    "Borrows",
-    "Buffer",
-    "Bytes",
-    "Color",
-    "Commands",
-    "ContextBuilder",
-    "DeviceReport",
-    "Dimensions",
-    "ErrorKind",
-    "Extension",
-    "Image",
-    "ImageRegion",
-    "ImageShape",
-    "Kernel",
-    "KernelArg",
-    "KernelArgs",
-    "Local",
-    "Mapped",
-    "MappedImage",
-    "MappedImageMut",
-    "MappedMut",
-    "NdRange",
-    "Nullable",
-    "Options",
-    "PinnedVec",
-    "Pipe",
-    "Platform",
-    "Pool",
-    "Profile",
-    "QueryValue",
-    "Rect",
-    "Scope",
-    "Scoped",
-    "Staging",
-    "Storage",
-    "Svm",
-    "Transfer",
-    "UserEvent",
-    "WithEvent",
-    "WorkSize",
-];
-
-/// The locals of generated functions, and the functions that they call by a bare name.
-const LOCALS: &[&str] = &[
-    "call",
-    "check",
-    "size_of_val",
-    "code",
-    "dimensions",
-    "driver",
-    "function",
-    "input",
-    "it",
-    "place",
-    "query",
-    "raw",
-    "result",
-    "room",
-    "used",
-];
 
 const REGISTRY: &str = "https://registry.khronos.org/OpenCL/";
 

@@ -9,6 +9,7 @@ mod naming;
 mod objects;
 mod raw;
 mod render;
+mod reserved;
 
 use clbind_registry::Api;
 use context::Context;
