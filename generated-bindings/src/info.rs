@@ -150,10 +150,14 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
     /// A retained handle that the specification lets be null.
     pub(crate) fn optional_handle<K: Kind>(self) -> Result<Option<K>> {
         let platform = self.platform;
-        match self.value::<*mut c_void>()? {
-            raw if raw.is_null() => Ok(None),
+        match self.fixed::<*mut c_void>()? {
+            // NVIDIA's driver gives one null handle in 4 bytes.
+            (raw, 4 | 8) if raw.is_null() => Ok(None),
+            (_, size) if size != size_of::<usize>() => {
+                Err(wrong_size(self.name, size, size_of::<usize>()))
+            }
             // SAFETY: the driver returned it for a live object, which keeps it alive.
-            raw => unsafe { K::share(platform, raw) }.map(Some),
+            (raw, _) => unsafe { K::share(platform, raw) }.map(Some),
         }
     }
 

@@ -95,12 +95,17 @@ impl Context {
     #[doc(alias = "clCreateSamplerWithProperties")]
     #[inline]
     pub fn sampler_with(&self, properties: &crate::SamplerProperties) -> Result<Sampler> {
+        // NVIDIA's driver crashes on a null list.
+        let list = match properties.as_raw() {
+            [] if self.family() == crate::family::Family::Nvidia => &[0],
+            list => list,
+        };
         // SAFETY: the list is terminated, and the sampler comes with one reference.
         unsafe {
-            self.own_sampler(
-                self.cl()
-                    .clCreateSamplerWithProperties(self.as_raw(), properties.as_ptr())?,
-            )
+            self.own_sampler(self.cl().clCreateSamplerWithProperties(
+                self.as_raw(),
+                crate::convert::pointer_or_null(list),
+            )?)
         }
     }
 

@@ -12,6 +12,13 @@ impl<O: Options<Output = ()>> Commands<O> {
 }
 
 impl<O: Options> Commands<O> {
+    /// Ends a command that was made in parts, all of which wrote `target`.
+    #[cfg(feature = "cl12")]
+    pub(crate) fn end_after(&self, target: super::Touch<'_>) -> Result<O::Output> {
+        // SAFETY: `submit` fills the slots.
+        self.submit(&[target], Host::Untouched, |slots| unsafe { marker(slots) })
+    }
+
     /// Holds later commands back until the wait list has ended, or without one, all earlier commands.
     #[doc(
         alias = "clEnqueueBarrierWithWaitList",

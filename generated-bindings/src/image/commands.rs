@@ -125,6 +125,22 @@ impl<O: Options> Commands<O> {
         offset: usize,
     ) -> Result<O::Output> {
         let (from, offset) = in_buffer(source, region.into(), target, offset)?;
+        #[cfg(feature = "cl12")]
+        if let Some(mut line) = source.go_between(&from)? {
+            let row = line.check(ImageRegion::ALL)?;
+            for layer in 0..from.size[1] {
+                let region =
+                    ImageRegion::new([from.origin[0], from.origin[1] + layer, 0], row.size);
+                self.part().copy_image(source, region, &mut line, [0; 3])?;
+                self.part().copy_out(
+                    &line,
+                    &row,
+                    &target.linear,
+                    offset + layer * row.row_bytes,
+                )?;
+            }
+            return self.end_after(target.linear.tracker.write());
+        }
         self.copy_out(source, &from, &target.linear, offset)
     }
 
@@ -171,6 +187,21 @@ impl<O: Options> Commands<O> {
         region: impl Into<ImageRegion>,
     ) -> Result<O::Output> {
         let (to, offset) = in_buffer(target, region.into(), source, offset)?;
+        #[cfg(feature = "cl12")]
+        if let Some(line) = target.go_between(&to)? {
+            let row = line.check(ImageRegion::ALL)?;
+            for layer in 0..to.size[1] {
+                self.part()
+                    .copy_in(&source.linear, offset + layer * row.row_bytes, &line, &row)?;
+                self.part().copy_image(
+                    &line,
+                    ..,
+                    target,
+                    [to.origin[0], to.origin[1] + layer, 0],
+                )?;
+            }
+            return self.end_after(target.tracker.write());
+        }
         self.copy_in(&source.linear, offset, target, &to)
     }
 
@@ -200,6 +231,29 @@ impl<O: Options> Commands<O> {
                 ))
             },
         )
+    }
+}
+
+#[cfg(feature = "cl12")]
+impl Image {
+    /// One layer through which `region` goes to or from a buffer, where it cannot go directly: NVIDIA's
+    /// driver reaches only the first layer of a 1D array that way.
+    fn go_between(&self, region: &Checked) -> Result<Option<Self>> {
+        let context = self.tracker.context();
+        if self.kind != super::Kind::LineArray || context.family() != crate::family::Family::Nvidia
+        {
+            return Ok(None);
+        }
+        let layer = crate::ImageDescription::image_1d_array(region.size[0], 1);
+        // SAFETY: it is written before each read.
+        unsafe {
+            context.allocate(crate::MemFlags::READ_WRITE).image_raw(
+                self.format()?,
+                layer,
+                std::ptr::null_mut(),
+            )
+        }
+        .map(Some)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Moving memory to a queue's device, or to the host, ahead of its use.
 
-use crate::command::{Host, enqueue};
+use crate::command::{Host, enqueue, marker};
 use crate::convert::count;
 use crate::error::refuse;
-use crate::{Commands, MemMigrationFlags, MemObject, Options, Result};
+use crate::family::Family;
+use crate::{Commands, MemMigrationFlags, MemObject, MemObjectType, Options, Result};
 
 impl<O: Options> Commands<O> {
     /// Moves buffers and images to the queue's device, or with `HOST` to the host.
@@ -16,11 +17,20 @@ impl<O: Options> Commands<O> {
         let (mut touches, mut raw) = (Vec::new(), Vec::new());
         for object in objects {
             touches.push(object.tracker()?.write());
-            raw.push(object.as_raw());
+            // NVIDIA's driver refuses images and crashes on sub-buffers. Both still move when they are used.
+            if self.queue.owner().family() != Family::Nvidia
+                || (object.mem_type()? == MemObjectType::BUFFER
+                    && object.associated_memobject()?.is_none())
+            {
+                raw.push(object.as_raw());
+            }
         }
         // SAFETY: the objects are live, and `submit` checks their context.
         self.submit(&touches, Host::Untouched, |slots| unsafe {
-            enqueue!(slots.clEnqueueMigrateMemObjects(count(raw.len())?, raw.as_ptr(), flags))
+            match count(raw.len())? {
+                0 => marker(slots),
+                count => enqueue!(slots.clEnqueueMigrateMemObjects(count, raw.as_ptr(), flags)),
+            }
         })
     }
 

@@ -1,5 +1,6 @@
 //! What the topics share: one context, one built program, and checks of errors.
 
+use std::ffi::OsString;
 use std::fmt::Debug;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -16,6 +17,10 @@ pub static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::preferred().unwra
 pub static CONTEXT: LazyLock<Context> = LazyLock::new(|| new_context().unwrap());
 pub static PROGRAM: LazyLock<Program> =
     LazyLock::new(|| CONTEXT.build(include_str!("kernels.cl"), "").unwrap());
+
+/// Khronos's loader cuts its list of drivers apart in place, so a child needs a copy from before.
+pub static STARTING_VARIABLES: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
 
 /// Oclgrind has no locks.
 pub const THREADS: Need = Need::new("a thread-safe driver", |_| !is_on("Oclgrind"));
@@ -114,6 +119,7 @@ pub fn in_new_process(
     let mut child = Command::new(env::current_exe()?);
     child
         .args(["--exact", name])
+        .envs(STARTING_VARIABLES.iter().cloned())
         .env(CHILD, "1")
         .env_remove("CLBIND_TEST_RECORD");
     let output = child.envs(variables.iter().copied()).output()?;

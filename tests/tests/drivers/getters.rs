@@ -67,6 +67,11 @@ fn of_platform_device_and_context() -> TestResult {
     );
     // Whatever the device answers through the C API, the getter must answer too.
     for (name, answer) in DEVICE.describe() {
+        // NVIDIA's driver replies to this with text, which must be an error.
+        if name == "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR" && is_on("CUDA") {
+            assert!(answer.is_err());
+            continue;
+        }
         let query = (0x1000..0x1100).find(|&query| enum_name(query.into()) == Some(name));
         assert!(
             answer.is_ok() || query.is_none_or(|query| driver.bytes(query).is_empty()),

@@ -29,6 +29,7 @@ mod types;
 mod usm;
 
 fn main() -> std::process::ExitCode {
+    std::sync::LazyLock::force(&common::STARTING_VARIABLES);
     clbind_tests::run_on_driver(&[
         bad_input::TESTS,
         buffers::TESTS,

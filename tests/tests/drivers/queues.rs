@@ -23,6 +23,15 @@ pub const TESTS: &[DriverTest] = tests![
 
 const ON_DEVICE: Flags = Flags::ON_DEVICE.union(Flags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
+/// NVIDIA's driver has a type of its own for a marker or barrier with a wait list.
+fn with_wait_list(command: CommandType) -> CommandType {
+    if is_on("CUDA") {
+        CommandType::from_raw(0x4003)
+    } else {
+        command
+    }
+}
+
 fn a_queue_knows_how_it_was_made() -> TestResult {
     let queue = CONTEXT.queue()?;
     assert_eq!(
@@ -72,7 +81,7 @@ fn a_marker_ends_after_its_wait_list() -> TestResult {
     let (queue, start) = (CONTEXT.queue()?, CONTEXT.user_event()?);
     let marker = queue.after(&[&start]).marker()?;
     let behind = queue.after(&[]).marker()?;
-    assert_eq!(marker.command_type()?, CommandType::MARKER);
+    assert_eq!(marker.command_type()?, with_wait_list(CommandType::MARKER));
     assert!(!marker.is_complete()? && !behind.is_complete()?);
     start.complete()?;
     behind.wait()?;
@@ -86,7 +95,10 @@ fn a_barrier_holds_later_commands_back() -> TestResult {
     let started = CONTEXT.queue()?.after(&[&start]).marker()?;
     let barrier = queue.after(&[&started]).with_event().barrier()?;
     let fill = queue.with_event().fill(&mut buffer, .., 9)?;
-    assert_eq!(barrier.command_type()?, CommandType::BARRIER);
+    assert_eq!(
+        barrier.command_type()?,
+        with_wait_list(CommandType::BARRIER)
+    );
     queue.flush()?;
     std::thread::sleep(Duration::from_millis(20));
     assert!(!fill.is_complete()?);
