@@ -32,7 +32,7 @@ pub fn seconds(time: f64) -> String {
 }
 
 pub fn three_digits(value: f64) -> String {
-    let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
+    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
 }
 

@@ -5,7 +5,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let bindings = bindgen::builder()
         .header_contents("all.h", "#include <CL/opencl.h>")
         .clang_arg("-DCL_TARGET_OPENCL_VERSION=300")
-        // The intrinsics' headers are no part of OpenCL, and would only slow bindgen down.
+        // The x86 intrinsics are no part of OpenCL, and break when libclang is not clang's age.
         .clang_args(["-U__SSE__", "-U__SSE2__", "-U__MMX__"])
         .generate()?;
     Ok(bindings.write_to_file(out)?)

@@ -93,7 +93,7 @@ fn two_queues(ours: &mut Clbind, Plain(plain): &Plain, other: &Rig) -> Result {
             // SAFETY: saxpy stays within `LEN` elements.
             unsafe { queue.launch(kernel, LEN, (&mut *y, &*x, 2.0f32, LEN as u32))? };
         }
-        check("two queues", &*rig.queue.read_vec(y)?, &[40.0; LEN])
+        check("two queues", &*other.queue.read_vec(y)?, &[40.0; LEN])
     };
     versus("20 launches on two queues in turn", &mut alternate, || {
         let (buffers, cl) = ([plain.y.as_raw(), plain.x.as_raw()], other.cl);
