@@ -8,6 +8,7 @@ mod fill;
 mod linear;
 mod map;
 mod pages;
+mod parts;
 mod pending;
 mod pinned;
 #[cfg(feature = "cl20")]
@@ -32,6 +33,7 @@ pub(crate) use linear::{Linear, Place};
 pub(crate) use map::Mapping;
 pub use map::{Mapped, MappedMut};
 pub(crate) use pages::prefer_huge_pages;
+pub(crate) use parts::Parts;
 pub use pending::Transfer;
 pub use pinned::PinnedVec;
 #[cfg(feature = "cl20")]

@@ -17,6 +17,7 @@ use super::{Slots, marker};
 use crate::convert::{count, pointer_or_null};
 use crate::error::refuse;
 use crate::handle::{Parent, lock};
+use crate::memory::Parts;
 use crate::{Context, Event, Queue, Result, callback, gate, sys};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -40,6 +41,7 @@ struct Record {
     grant: AtomicUsize,
     context: Context,
     history: Mutex<History>,
+    parts: Parts,
 }
 
 #[derive(Default)]
@@ -90,6 +92,7 @@ impl Tracker {
             grant: AtomicUsize::new(0),
             context: context.clone(),
             history: Mutex::default(),
+            parts: Parts::default(),
         };
         Self {
             record: Arc::new(record),
@@ -119,6 +122,11 @@ impl Tracker {
     #[inline]
     pub(crate) fn context(&self) -> &Context {
         &self.record.context
+    }
+
+    #[inline]
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.record.parts
     }
 
     /// Whether `bytes` of this object and `others` of `other` share any.

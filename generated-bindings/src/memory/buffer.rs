@@ -60,7 +60,8 @@ impl<T: Pod> Buffer<T> {
 
     /// A buffer over some of these elements, which keeps them alive.
     ///
-    /// Its start must be a multiple of the devices' `mem_base_addr_align`, which counts bits.
+    /// Its start must be a multiple of the devices' `mem_base_addr_align`, which counts bits. On
+    /// NVIDIA's driver it must not overlap another sub-buffer that is alive.
     #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let elements = bounded(range, self.len())?;
@@ -133,6 +134,10 @@ fn carve(object: &MemObject, tracker: &Tracker, bytes: Range<usize>) -> Result<B
     };
     check_aligned(region.origin, tracker.context())?;
     let (root, tracker) = (root.as_ref().unwrap_or(object), tracker.part(bytes));
+    let parent = match tracker.context().family() {
+        Family::Nvidia => Some(super::parts::claim(&tracker, object.0.as_root())?),
+        _ => object.0.as_root(),
+    };
     // SAFETY: the region is the kind of value that the type names, and the buffer comes with one reference.
     unsafe {
         let region_type = sys::CL_BUFFER_CREATE_TYPE_REGION;
@@ -144,7 +149,7 @@ fn carve(object: &MemObject, tracker: &Tracker, bytes: Range<usize>) -> Result<B
             (&raw const region).cast(),
         )?;
         Ok(Buffer::new(
-            MemObject::tracked(raw, &tracker, object.0.as_root()),
+            MemObject::tracked(raw, &tracker, parent),
             tracker,
         ))
     }

@@ -28,6 +28,7 @@ pub const THREADS: Need = Need::new("a thread-safe driver", |_| !is_on("Oclgrind
 pub const STRICT: Need = Need::new("a driver that refuses what the specification does", |_| {
     !is_on("Oclgrind")
 });
+pub const OVERLAPS: Need = Need::new("sub-buffers that overlap", |_| !is_on("CUDA"));
 pub const POCL: Need = Need::new("PoCL", |_| is_on("PoCL"));
 
 /// How long a test waits for another thread.

@@ -85,6 +85,12 @@ fn run(queues: &[Queue; 2], steps: &[Step]) -> TestResult {
     let mut model = numbers.repeat(2);
     let mut views = Vec::<(Buffer<u32>, usize)>::new();
     for (root, part) in VIEWS {
+        // Overlapping sub-buffers are refused on NVIDIA's driver.
+        let part = if part == (1..3) && is_on("CUDA") {
+            1..2
+        } else {
+            part
+        };
         let view = if part == (0..3) {
             roots[root].clone()
         } else {

@@ -137,8 +137,9 @@ fn a_scope_reports_a_failed_transfer() -> TestResult {
 fn never_torn(queue: impl Fn() -> Result<Queue> + Sync) -> TestResult {
     const LEN: usize = 256;
     let buffer = CONTEXT.buffer_zeroed::<u32>(LEN)?;
+    let views = [buffer.sub_buffer(..)?, buffer];
     let work = |role: u32| -> Result<()> {
-        let (queue, mut buffer) = (queue()?, buffer.sub_buffer(..)?);
+        let (queue, mut buffer) = (queue()?, views[role as usize % 2].clone());
         let mut slow = kernel("add_slowly");
         for round in 0..40 {
             // Spreads the rounds over the time that the kernels take.

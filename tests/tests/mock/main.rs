@@ -12,6 +12,7 @@ mod failures;
 mod hazards;
 mod identity;
 mod memory;
+mod nvidia;
 mod ordering;
 mod pool;
 mod programs;
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
         failures::TESTS,
         hazards::TESTS,
         memory::TESTS,
+        nvidia::TESTS,
         ordering::TESTS,
         programs::TESTS,
         replies::TESTS,
