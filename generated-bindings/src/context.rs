@@ -71,7 +71,6 @@ impl ContextBuilder {
 
     /// Creates the context on `devices`, which must be of one platform.
     #[doc(alias = "clCreateContext")]
-    #[inline]
     pub fn build(self, devices: &[Device]) -> Result<Context> {
         let Some(platform) = devices.first().map(Device::driver) else {
             return refuse!(InvalidInput, "a context needs at least one device");
@@ -113,7 +112,6 @@ impl ContextBuilder {
         })
     }
 
-    #[inline]
     fn create(
         self,
         platform: Platform,
@@ -193,7 +191,6 @@ impl Context {
         &self.0.state().devices
     }
 
-    #[inline]
     pub(crate) fn check_member(&self, device: &Device) -> Result<()> {
         if !self.members().contains(device) && !self.devices()?.contains(device) {
             return refuse!(ContextMismatch, "the device is not one of the context's");

@@ -11,7 +11,6 @@ use crate::{Device, DeviceType, Error, ErrorKind, Platform, Result};
 
 impl Device {
     /// Every device of every platform, in the order that `CLBIND_DEVICE` counts in.
-    #[inline]
     pub fn all() -> Result<Vec<Self>> {
         let mut devices = Vec::new();
         for platform in &Platform::all()? {
@@ -23,7 +22,6 @@ impl Device {
     /// The first available GPU, or else the first available device.
     ///
     /// The environment variable `CLBIND_DEVICE` overrides the choice, as in [`Device::find`].
-    #[inline]
     pub fn preferred() -> Result<Self> {
         if let Some(wanted) = std::env::var_os("CLBIND_DEVICE")
             && !wanted.is_empty()
@@ -48,7 +46,6 @@ impl Device {
 
     /// The device with this index in [`Device::all`], or else the first whose name, or whose
     /// platform's name, contains `wanted` in any case.
-    #[inline]
     pub fn find(wanted: &str) -> Result<Self> {
         let devices = Self::all()?;
         let part = wanted.trim_ascii();
@@ -143,7 +140,6 @@ impl Device {
 }
 
 /// An error that lists what there is.
-#[inline]
 fn nothing_found(problem: &str, devices: &[Device]) -> Result<Error> {
     let platforms = Platform::all()?;
     if platforms.is_empty() {

@@ -66,7 +66,6 @@ pub struct Profile {
 
 impl Event {
     /// Blocks until the command has ended. If it failed, the error has its status as the code.
-    #[inline]
     pub fn wait(&self) -> Result<()> {
         // Oclgrind's flush would run later commands too, and on the callback thread at that.
         if self.owner().family() != Family::Oclgrind {
@@ -98,7 +97,6 @@ impl Event {
     }
 
     /// Whether the command has completed, without blocking. A command that failed is an error.
-    #[inline]
     pub fn is_complete(&self) -> Result<bool> {
         self.flush()?;
         if !self.has_ended()? {
@@ -146,7 +144,6 @@ impl Event {
 
     /// # Safety
     /// The caller must own a reference to `raw`, the event of a command on `queue`.
-    #[inline]
     pub(crate) unsafe fn of_command(queue: &Queue, raw: sys::cl_event) -> Self {
         let state = EventState {
             source: Source::Command(queue.clone()),
@@ -157,7 +154,6 @@ impl Event {
     }
 
     /// Like `wait`, but outlasts the command even if waiting fails: for one that uses host memory.
-    #[inline]
     pub(crate) fn outlast(&self) -> Result<()> {
         let result = self.wait();
         // A driver that fails this many calls in a row has lost its device, and the command with it.
@@ -175,7 +171,6 @@ impl Event {
     }
 
     /// Why the command has failed, if it has, without blocking.
-    #[inline]
     pub(crate) fn failure(&self) -> Result<Option<Error>> {
         let status = self.command_execution_status()?.as_raw();
         if status != sys::CL_COMPLETE {
@@ -206,7 +201,6 @@ impl Event {
         self.flush_unless_on(None)
     }
 
-    #[inline]
     pub(crate) fn flush_unless_on(&self, waiter: Option<&Queue>) -> Result<()> {
         match self.queue() {
             Some(queue) if Some(queue) != waiter => queue.flush(),
@@ -215,7 +209,6 @@ impl Event {
     }
 
     /// The command's queue; `None` for a user event.
-    #[inline]
     pub(crate) fn queue(&self) -> Option<&Queue> {
         match &self.0.state().source {
             Source::Command(queue) => Some(queue),
@@ -224,7 +217,6 @@ impl Event {
     }
 
     /// The event's context, without asking the driver.
-    #[inline]
     pub(crate) fn owner(&self) -> &Context {
         match &self.0.state().source {
             Source::Command(queue) => queue.owner(),
@@ -240,7 +232,6 @@ impl Event {
 }
 
 /// A negative status as the error that it stands for.
-#[inline]
 pub(crate) fn outcome(status: i32) -> Result<()> {
     if status < 0 {
         Err(Error::driver("a queued command", status))

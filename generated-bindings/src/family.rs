@@ -15,7 +15,6 @@ pub(crate) enum Family {
 }
 
 impl Family {
-    #[inline]
     pub(crate) fn of(platform: Platform) -> Result<Self> {
         let version = platform.version()?;
         Ok(match after(&version, " pocl ") {

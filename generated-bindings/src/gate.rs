@@ -49,7 +49,6 @@ pub(crate) fn register(platform: Platform, event: cl_event) {
 }
 
 /// Notes that a command is about to wait on `events`.
-#[inline]
 pub(crate) fn close_for(platform: Platform, events: &[cl_event]) {
     for unset in lock(&UNSET).iter_mut() {
         if !unset.awaited

@@ -41,7 +41,6 @@ pub struct Kernel {
 impl Program {
     /// The kernel called `name`. If there is none, the error lists the program's kernels.
     #[doc(alias = "clCreateKernel")]
-    #[inline]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let c_name = c_string(name, "the kernel's name")?;
         let building = lock(&self.0.state().building);
@@ -79,7 +78,6 @@ impl Program {
             .collect()
     }
 
-    #[inline]
     fn kernel_handles(&self) -> Result<Vec<KernelHandle>> {
         let building = lock(&self.0.state().building);
         // Asked for them, Intel's driver crashes and PoCL lists none.
@@ -128,7 +126,6 @@ impl Program {
 }
 
 impl Kernel {
-    #[inline]
     fn new(handle: KernelHandle, program: &Program) -> Result<Self> {
         let name = handle.function_name()?;
         let assumed = program.0.state().signatures.get();

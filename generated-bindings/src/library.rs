@@ -74,7 +74,6 @@ unsafe fn install(resolve: Resolver) -> Result<()> {
     }
 }
 
-#[inline]
 fn loaded() -> Result<&'static Library> {
     if let Some(library) = LIBRARY.get() {
         return Ok(library);
@@ -102,7 +101,6 @@ fn default_resolver() -> Result<Resolver> {
 }
 
 #[cfg(not(feature = "link"))]
-#[inline]
 fn default_resolver() -> Result<Resolver> {
     // Bare names, since Android blocks absolute paths; on macOS the framework is no file on disk.
     let usual: &[&OsStr] = if cfg!(windows) {
@@ -131,7 +129,6 @@ fn default_resolver() -> Result<Resolver> {
 /// The OpenCL that the process has already. Oclgrind and call tracers preload theirs, and a library
 /// opened by name would bypass them, or mix its objects with theirs.
 #[cfg(not(feature = "link"))]
-#[inline]
 fn preloaded() -> Option<Resolver> {
     #[cfg(target_os = "linux")]
     return resolver_of(libloading::os::unix::Library::this().into());
@@ -140,7 +137,6 @@ fn preloaded() -> Option<Resolver> {
 }
 
 /// Looks functions up in `library`, if that is an OpenCL library.
-#[inline]
 fn resolver_of(library: libloading::Library) -> Option<Resolver> {
     let library = std::mem::ManuallyDrop::new(library);
     // SAFETY: the symbol is only read as an address.
@@ -156,7 +152,6 @@ fn resolver_of(library: libloading::Library) -> Option<Resolver> {
 
 /// # Safety
 /// Each name must be absent or an OpenCL library.
-#[inline]
 unsafe fn open_first(names: &[&OsStr]) -> Result<Resolver> {
     let mut tried = String::new();
     for &name in names {

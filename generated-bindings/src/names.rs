@@ -17,7 +17,6 @@ pub(crate) enum Style {
     Short,
 }
 
-#[inline]
 fn spelt(row: &Row, style: Style) -> &'static str {
     match style {
         Style::C => row.1,
@@ -25,7 +24,6 @@ fn spelt(row: &Row, style: Style) -> &'static str {
     }
 }
 
-#[inline]
 fn find(table: Table, value: i64) -> Option<&'static Row> {
     let mut rest = table;
     while let [row, later @ ..] = rest {
@@ -42,7 +40,6 @@ pub(crate) fn name(table: Table, value: i64) -> Option<&'static str> {
     Some(find(table, value)?.1)
 }
 
-#[inline]
 pub(crate) fn name_in_any(tables: &[Table], value: i64) -> Option<&'static str> {
     let mut from_extension = None;
     for table in tables {
@@ -55,7 +52,6 @@ pub(crate) fn name_in_any(tables: &[Table], value: i64) -> Option<&'static str> 
     from_extension
 }
 
-#[inline]
 pub(crate) fn write_enum(
     table: Table,
     value: i64,
@@ -70,7 +66,6 @@ pub(crate) fn write_enum(
 }
 
 /// Writes a set's own name if it has one, or else its bits' names and then the bits with none.
-#[inline]
 pub(crate) fn write_flags(
     table: Table,
     value: i64,

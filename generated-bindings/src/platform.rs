@@ -14,7 +14,6 @@ pub struct Platform(&'static PlatformTable);
 impl Platform {
     /// Every platform; empty when the OpenCL library finds no driver.
     #[doc(alias = "clGetPlatformIDs")]
-    #[inline]
     pub fn all() -> Result<Vec<Self>> {
         let mut platforms = Vec::new();
         for table in sys::platforms()? {
@@ -72,7 +71,6 @@ impl Platform {
         Ok(devices)
     }
 
-    #[inline]
     pub(crate) fn list_devices(&self, types: DeviceType, devices: &mut Vec<Device>) -> Result<()> {
         // NVIDIA's driver has no custom devices, but calls the type invalid.
         #[cfg(feature = "cl12")]

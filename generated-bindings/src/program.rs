@@ -25,7 +25,6 @@ pub(crate) struct Built {
 }
 
 impl ProgramState {
-    #[inline]
     fn new(context: Context) -> Self {
         Self {
             context,
@@ -59,7 +58,6 @@ impl Context {
 
     /// Creates a program from OpenCL C `source`, to be built, compiled or used as a header.
     #[doc(alias = "clCreateProgramWithSource")]
-    #[inline]
     pub fn program(&self, source: &str) -> Result<Program> {
         // `include_str!` keeps a byte order mark, which not every compiler skips.
         let source = c_string(crate::text::without(source, "\u{FEFF}"), "the source")?;
@@ -136,7 +134,6 @@ impl Context {
 
     /// # Safety
     /// The caller must own a reference to `raw`, a program of this context.
-    #[inline]
     pub(crate) unsafe fn own_program(&self, raw: sys::cl_program) -> Program {
         // SAFETY: the caller's promise.
         unsafe {
@@ -150,7 +147,6 @@ impl Context {
     }
 
     /// The number and the handles of `devices`, if they are the context's.
-    #[inline]
     fn device_ids(&self, devices: &[Device]) -> Result<(u32, Vec<sys::cl_device_id>)> {
         let mut ids = Vec::new();
         for device in devices {

@@ -23,7 +23,6 @@ pub(crate) struct QueueState {
 }
 
 impl QueueState {
-    #[inline]
     fn new(context: Context, device: Device, properties: CommandQueueProperties) -> Self {
         let in_order = !properties.contains(CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE);
         Self {
@@ -37,7 +36,6 @@ impl QueueState {
     }
 }
 
-#[inline]
 fn is_on_device(_flags: CommandQueueProperties) -> bool {
     #[cfg(feature = "cl20")]
     return _flags.contains(CommandQueueProperties::ON_DEVICE);
@@ -114,7 +112,6 @@ impl Context {
 
     /// Creates a queue on `device`: out of order, with profiling or on the device, as `flags` say.
     #[doc(alias = "clCreateCommandQueue")]
-    #[inline]
     pub fn queue_on(&self, device: &Device, flags: CommandQueueProperties) -> Result<Queue> {
         #[cfg(feature = "cl20")]
         if self.cl().clCreateCommandQueueWithProperties.is_some() {
@@ -133,7 +130,6 @@ impl Context {
     /// Creates a queue on `device` from a property list.
     #[cfg(feature = "cl20")]
     #[doc(alias = "clCreateCommandQueueWithProperties")]
-    #[inline]
     pub fn queue_with(&self, device: &Device, properties: &QueueProperties) -> Result<Queue> {
         let (mut flags, mut more) = (CommandQueueProperties::empty(), false);
         for entry in properties.as_raw().chunks_exact(2) {
@@ -176,7 +172,6 @@ impl Context {
     }
 
     /// The context's own queue, made on first use. No user event ever holds it up.
-    #[inline]
     pub(crate) fn service_queue(&self) -> Result<Queue> {
         let service = &self.0.state().service;
         // SAFETY: each handle is a live queue of this platform.
@@ -201,7 +196,6 @@ impl Queue {
 
     /// Sends the queued commands to the device without waiting for them.
     #[doc(alias = "clFlush")]
-    #[inline]
     pub fn flush(&self) -> Result<()> {
         self.check_on_host()?;
         // Oclgrind's flush runs the commands, so it would wait for the user event.
@@ -279,7 +273,6 @@ impl Queue {
     }
 
     /// Refuses a command that waits on `after` if the queue cannot take it.
-    #[inline]
     pub(crate) fn admit(&self, after: &[&Event]) -> Result<()> {
         self.check_on_host()?;
         if self.breaks_on_failure() {

@@ -3,7 +3,6 @@
 //! The standard library's searchers are large, and a debug build would compile them into every program.
 
 /// What follows the first `part` in `text`, in any case.
-#[inline]
 pub(crate) fn after<'a>(text: &'a str, part: &str) -> Option<&'a str> {
     let mut rest = text.as_bytes();
     while let Some((head, tail)) = rest.split_at_checked(part.len()) {
@@ -22,7 +21,6 @@ pub(crate) fn without<'a>(text: &'a str, prefix: &str) -> &'a str {
 }
 
 /// Adds `entry` to a list that is separated by commas.
-#[inline]
 pub(crate) fn append(list: &mut String, entry: &str) {
     if !list.is_empty() {
         list.push_str(", ");

@@ -48,7 +48,6 @@ impl Version {
     /// Finds the first `major.minor` in a version string such as `OpenCL 3.0 CUDA 12.4`.
     ///
     /// Drivers stray from the specified form, so the text around the number is ignored.
-    #[inline]
     pub fn find_in(text: &str) -> Option<Self> {
         let mut rest = text.as_bytes();
         while !rest.is_empty() {
@@ -69,7 +68,6 @@ impl Version {
     }
 }
 
-#[inline]
 fn leading_number(mut text: &[u8]) -> Option<(u32, &[u8])> {
     let mut number = None;
     while let [digit @ b'0'..=b'9', rest @ ..] = text {

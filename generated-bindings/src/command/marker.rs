@@ -33,7 +33,6 @@ impl<O: Options> Commands<O> {
 
 /// # Safety
 /// The slots must be valid.
-#[inline]
 pub(crate) unsafe fn marker(slots: Slots) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe {

@@ -260,7 +260,6 @@ fn wait_out_direct_calls(queue: &Queue) {
 }
 
 /// An event behind all that is on an in-order queue.
-#[inline]
 fn mark(queue: &Queue) -> Result<Event> {
     // SAFETY: `with_event` fills the slots.
     with_event(queue, Slots::bare(queue, false), &mut |slots| unsafe {
@@ -270,7 +269,6 @@ fn mark(queue: &Queue) -> Result<Event> {
 
 /// An event that ends after `list` but does not fail with it: on Intel's CPU runtime a failure does
 /// not pass to the next command of an in-order queue.
-#[inline]
 fn shield(queue: &Queue, list: &[sys::cl_event]) -> Result<Event> {
     let side = queue.owner().queue()?;
     let slots = Slots {
@@ -287,7 +285,6 @@ fn shield(queue: &Queue, list: &[sys::cl_event]) -> Result<Event> {
 
 impl Record {
     /// Locks the history and revokes the grant, so that no command can slip past it.
-    #[inline]
     fn seize(&self) -> MutexGuard<'_, History> {
         let history = lock(&self.history);
         if self.grant.swap(0, Ordering::AcqRel) != 0
@@ -301,7 +298,6 @@ impl Record {
 
 impl Use {
     /// An event that ends no sooner than this use.
-    #[inline]
     fn end(&mut self) -> Result<&Event> {
         let ended = self.stretch.as_ref().and_then(|stretch| stretch.get());
         let event = match (self.event.take(), ended) {
@@ -319,7 +315,6 @@ impl Use {
 }
 
 impl History {
-    #[inline]
     fn check_unmapped(&self, touch: &Touch<'_>, change: MapChange) -> Result<()> {
         for map in &self.maps {
             // To any command but another map, an object counts as mapped as a whole.
@@ -340,7 +335,6 @@ impl History {
     }
 
     /// Adds the events that a command on `queue` must wait for.
-    #[inline]
     fn collect(&mut self, queue: &Queue, write: bool, waits: &mut Vec<Event>) -> Result<()> {
         self.left_by_pruning = self.left_by_pruning.min(self.uses.len());
         if self.uses.len() >= PRUNE_FROM + 2 * self.left_by_pruning {
@@ -364,7 +358,6 @@ impl History {
     }
 
     /// Drops the uses that have ended, so that many readers neither pile up nor keep their queues alive.
-    #[inline]
     fn prune(&mut self) -> Result<()> {
         let mut index = 0;
         while let Some(earlier) = self.uses.get_mut(index) {
@@ -380,7 +373,6 @@ impl History {
     }
 
     /// Records `new`, and says whether its queue now has the memory to itself.
-    #[inline]
     fn add(&mut self, new: Use) -> bool {
         if new.firm {
             self.uses
@@ -416,7 +408,6 @@ pub(crate) type Call<'a> = &'a mut dyn FnMut(Slots) -> Result<()>;
 
 impl Request<'_> {
     /// Makes `call` without blocking. Nothing fails once the driver has accepted it.
-    #[inline]
     pub(crate) fn enqueue(&self, queue: &Queue, call: Call<'_>) -> Result<Option<Event>> {
         let _steady = (!self.after.is_empty() || gate::is_closed()).then(gate::keep_from_failing);
         queue.admit(self.after)?;
@@ -488,7 +479,6 @@ impl Request<'_> {
     }
 
     /// Locks each record once, in the order of their addresses, and says whether it is written.
-    #[inline]
     fn seize_records(
         &self,
         queue: &Queue,
@@ -532,7 +522,6 @@ impl Request<'_> {
         Ok(records)
     }
 
-    #[inline]
     fn note_map(&self, history: &mut History) {
         let Touch { tracker, write } = self.touches[0];
         let map = Map {
@@ -552,7 +541,6 @@ impl Request<'_> {
 }
 
 /// Makes `call` with a place for its event.
-#[inline]
 pub(crate) fn with_event(queue: &Queue, slots: Slots, call: Call<'_>) -> Result<Event> {
     let mut raw = std::ptr::null_mut();
     call(Slots {
@@ -564,7 +552,6 @@ pub(crate) fn with_event(queue: &Queue, slots: Slots, call: Call<'_>) -> Result<
 }
 
 /// Checks and flushes the events that a command on `queue` is about to wait on.
-#[inline]
 pub(crate) fn wait_list(
     context: &Context,
     queue: Option<&Queue>,

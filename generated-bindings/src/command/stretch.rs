@@ -25,7 +25,6 @@ pub(super) fn key(stretch: &Stretch) -> usize {
 }
 
 impl OpenStretch {
-    #[inline]
     pub(crate) fn new() -> Self {
         let stretch = Stretch::default();
         Self {
@@ -48,7 +47,6 @@ impl OpenStretch {
 
     /// Opens a new stretch, which voids the grants of the old. `mark` must wait out the calls that are
     /// under way with those, and then enqueue a marker.
-    #[inline]
     pub(super) fn end(&self, mark: &dyn Fn() -> Result<Event>) -> Result<()> {
         let mut open = lock(&self.stretch);
         if Arc::strong_count(&open) > 1 {

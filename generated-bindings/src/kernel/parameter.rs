@@ -40,7 +40,6 @@ enum Space {
 }
 
 impl Parameter {
-    #[inline]
     pub(super) fn read_all(kernel: &KernelHandle) -> Result<Vec<Self>> {
         let mut parameters = Vec::new();
         for _index in 0..kernel.num_args()? {
@@ -57,7 +56,6 @@ impl Parameter {
     }
 
     #[cfg(feature = "cl12")]
-    #[inline]
     fn read(kernel: &KernelHandle, index: u32) -> Result<Option<Self>> {
         // Any part may be missing: for SPIR-V, PoCL has the type but not all the rest.
         match Self::read_declared(kernel, index) {
@@ -72,7 +70,6 @@ impl Parameter {
     }
 
     #[cfg(feature = "cl12")]
-    #[inline]
     fn read_declared(kernel: &KernelHandle, index: u32) -> Result<Self> {
         use crate::{KernelArgAccessQualifier, KernelArgAddressQualifier, KernelArgTypeQualifier};
         let type_name = kernel.arg_type_name(index)?;
@@ -102,7 +99,6 @@ impl Parameter {
     }
 
     /// Refuses bytes that are not as many as a built-in type has. PoCL would read past them.
-    #[inline]
     pub(super) fn check_size(&self, given: usize) -> Result<()> {
         match self
             .declared
@@ -230,7 +226,6 @@ fn element_fits(declared: &str, argument: &ArgType) -> bool {
 }
 
 /// The scalar, lanes and size of a built-in type such as `float4` or `unsigned int`.
-#[inline]
 fn parse_built_in(name: &str) -> Option<(&'static str, usize, usize)> {
     let name = without(without(name, "const "), "volatile ");
     for &(scalar, size) in SCALARS {

@@ -27,7 +27,6 @@ unsafe impl Send for PlatformTable {}
 unsafe impl Sync for PlatformTable {}
 
 /// Every platform with its table; empty when the loader finds no driver.
-#[inline]
 pub fn platforms() -> Result<&'static [PlatformTable]> {
     static PLATFORMS: OnceLock<Vec<PlatformTable>> = OnceLock::new();
     // Several drivers crash when two threads enumerate for the first time.
@@ -42,7 +41,6 @@ pub fn platforms() -> Result<&'static [PlatformTable]> {
     Ok(PLATFORMS.get().map_or(&[], Vec::as_slice))
 }
 
-#[inline]
 fn enumerate(library: &Library) -> Result<Vec<PlatformTable>> {
     let cl = &library.functions;
     // SAFETY: handles are plain pointers, and the driver gets the room that it is told of.
@@ -59,7 +57,6 @@ fn enumerate(library: &Library) -> Result<Vec<PlatformTable>> {
 impl PlatformTable {
     /// # Safety
     /// `id` must be one of `library`'s platforms.
-    #[inline]
     unsafe fn new(library: &Library, id: cl_platform_id) -> Result<Self> {
         let cl = &library.functions;
         // SAFETY: the caller's promise.
@@ -132,7 +129,6 @@ impl PlatformTable {
     ///
     /// # Safety
     /// `id` must be a platform of `cl`.
-    #[inline]
     pub(crate) unsafe fn device_ids(
         cl: &Functions,
         id: cl_platform_id,
@@ -151,7 +147,6 @@ impl PlatformTable {
     }
 }
 
-#[inline]
 fn empty_on(code: i32, list: Result<Vec<*mut c_void>>) -> Result<Vec<*mut c_void>> {
     match list {
         Err(error) if error.code() == Some(crate::ErrorCode::from_raw(code)) => Ok(Vec::new()),
@@ -180,7 +175,6 @@ unsafe fn platform_text(
 ///
 /// # Safety
 /// `id` must be a platform of `cl`.
-#[inline]
 unsafe fn extensions(cl: &Functions, id: cl_platform_id) -> Result<String> {
     // SAFETY: the caller's promise, and the driver gets the room that it is told of.
     unsafe {
@@ -197,7 +191,6 @@ unsafe fn extensions(cl: &Functions, id: cl_platform_id) -> Result<String> {
 
 /// # Safety
 /// `id` must be one of `library`'s platforms, of that `version`.
-#[inline]
 unsafe fn driver_address(
     library: &Library,
     id: cl_platform_id,

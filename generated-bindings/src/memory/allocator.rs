@@ -39,7 +39,6 @@ impl Context {
     ///
     /// The safe constructors take the access flags and `ALLOC_HOST_PTR`, and set `COPY_HOST_PTR` and
     /// `USE_HOST_PTR` themselves.
-    #[inline]
     pub fn allocate(&self, flags: MemFlags) -> Allocator<'_> {
         Allocator {
             context: self,
@@ -121,7 +120,6 @@ impl<'a> Allocator<'a> {
     }
 
     /// Refuses flags whose meaning is not known to be safe, and adds `pointer_use`.
-    #[inline]
     pub(crate) fn vetted(self, pointer_use: MemFlags) -> Result<Self> {
         let safe = MemFlags::READ_WRITE
             | MemFlags::READ_ONLY
@@ -144,7 +142,6 @@ impl<'a> Allocator<'a> {
 
     /// # Safety
     /// `host` must be readable for `size` bytes, which is not zero.
-    #[inline]
     unsafe fn copied_bytes(self, host: *mut u8, size: usize) -> Result<Buffer<u8>> {
         let (context, copying) = (self.context, self.vetted(MemFlags::COPY_HOST_PTR)?);
         // The other flags keep the buffer on the host, or forbid the host to write it.
@@ -190,7 +187,6 @@ impl<'a> Allocator<'a> {
 
     /// # Safety
     /// As for [`buffer_raw`](Self::buffer_raw).
-    #[inline]
     unsafe fn create(self, size: usize, host: *mut c_void) -> Result<Buffer<u8>> {
         let (cl, context, flags) = (
             self.context.cl(),

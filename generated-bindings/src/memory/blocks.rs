@@ -31,7 +31,6 @@ pub(super) fn remove(start: *const c_void) {
 }
 
 /// Refuses a mapped slice of one, where a driver would take it for the device's side of that memory.
-#[inline]
 pub(super) fn check_outside(host: *const c_void) -> Result<()> {
     let blocks = lock(&BLOCKS);
     match blocks[..rank(&blocks, host)] {

@@ -24,7 +24,6 @@ unsafe impl Sync for Pinned {}
 
 impl Pinned {
     /// Leaves the bytes uninitialised.
-    #[inline]
     pub(super) fn new(context: &Context, size: usize) -> Result<Self> {
         let (cl, platform) = (context.cl(), context.driver());
         let service = context.service_queue()?;

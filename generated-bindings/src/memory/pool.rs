@@ -72,7 +72,6 @@ impl Context {
         }
     }
 
-    #[inline]
     fn make_room(&self, failure: Option<ErrorCode>) -> bool {
         let mut made = false;
         if let Some(

@@ -56,7 +56,6 @@ struct State {
 }
 
 impl Stage {
-    #[inline]
     pub(crate) fn new() -> Self {
         Self {
             pinned: Mutex::new(Vec::new()),
@@ -69,7 +68,6 @@ impl Stage {
         }
     }
 
-    #[inline]
     fn is_pinned(&self, host: *const u8) -> bool {
         for bytes in &*lock(&self.pinned) {
             if bytes.start <= host.addr() && host.addr() < bytes.end {
@@ -102,7 +100,6 @@ pub(super) struct Lease<'a>(MutexGuard<'a, State>);
 impl<'a> Lease<'a> {
     /// `None` where the plain call is better for `size` bytes at `host`, or staging cannot be set up.
     /// `memory` is what they go to or come from, if that exists yet.
-    #[inline]
     pub(super) fn new(
         context: &'a Context,
         device: &Device,
@@ -145,7 +142,6 @@ impl<'a> Lease<'a> {
     ///
     /// # Safety
     /// As for [`Move::enqueue`], but the context is checked here.
-    #[inline]
     pub(super) unsafe fn transfer(
         mut self,
         queue: &Queue,
@@ -181,7 +177,6 @@ impl<'a> Lease<'a> {
 
     /// # Safety
     /// As for [`Move::enqueue`].
-    #[inline]
     unsafe fn relay(&mut self, queue: &Queue, slots: Slots, whole: &Move<'_>) -> Result<()> {
         let Some((crew, ring)) = &mut self.0.equipment else {
             unreachable!("a lease has the equipment")
@@ -203,7 +198,6 @@ impl<'a> Lease<'a> {
 }
 
 /// Whether `device` is a GPU with memory of its own, and `memory` lies there.
-#[inline]
 fn crosses_a_bus(device: &Device, memory: Option<&Linear>) -> Result<bool> {
     if device.host_unified_memory()? || !device.device_type()?.contains(DeviceType::GPU) {
         return Ok(false);

@@ -23,7 +23,6 @@ impl Program {
     ///
     /// `-cl-kernel-arg-info` is added to `options`, so that launches can check their arguments.
     #[doc(alias = "clBuildProgram")]
-    #[inline]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         let (count, ids) = self.owner().device_ids(devices)?;
         let (plain, with_info) = (
@@ -107,7 +106,6 @@ impl Program {
     }
 
     /// Refuses a program that has kernels, whose code Oclgrind would free.
-    #[inline]
     fn lock_for_building(&self) -> Result<MutexGuard<'_, super::Built>> {
         let building = lock(&self.0.state().building);
         if Arc::strong_count(&self.0.state().kernels) > 1 {
@@ -120,7 +118,6 @@ impl Program {
     }
 
     /// Adds the logs to a failure. The failure itself matters more than a log that cannot be had.
-    #[inline]
     fn explain(&self, error: Error, devices: &[Device], repeat: Option<Repeat<'_>>) -> Error {
         let Some(code) = error.code() else {
             return error;
@@ -229,7 +226,6 @@ impl Context {
         }
     }
 
-    #[inline]
     fn compiler_options(&self, options: &str) -> Result<CString> {
         // An OpenCL 1.1 compiler refuses the option, even on a newer platform.
         let mut has_argument_info = self.driver().api_version() >= Version::new(1, 2, 0);
@@ -250,7 +246,6 @@ impl Context {
 }
 
 /// Makes a driver's error a build failure, if it has reports or its code says so.
-#[inline]
 pub(super) fn with_reports(mut error: Error, reports: Vec<DeviceReport>) -> Error {
     let failed = match error.code() {
         Some(ErrorCode::BUILD_PROGRAM_FAILURE) => true,

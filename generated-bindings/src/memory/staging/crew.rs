@@ -31,7 +31,6 @@ unsafe impl Send for Board {}
 
 impl Crew {
     /// Starts `size` threads, unless the system refuses one.
-    #[inline]
     pub(super) fn new(size: usize) -> Option<Self> {
         let mut crew = Self {
             shared: Arc::new(Shared {
@@ -57,7 +56,6 @@ impl Crew {
 
     /// Runs `lead` here, and `job` on up to `helpers` threads, if they wake before that returns.
     /// Returns once all have.
-    #[inline]
     pub(super) fn run(&mut self, helpers: usize, job: &Job<'_>, lead: &mut dyn FnMut()) {
         let mut board = lock(&self.shared.board);
         // SAFETY: only the lifetime changes, and no seat is open or busy when this function ends.
@@ -75,7 +73,6 @@ impl Crew {
 }
 
 impl Shared {
-    #[inline]
     fn serve(&self) {
         let mut board = lock(&self.board);
         while !board.dismissed {

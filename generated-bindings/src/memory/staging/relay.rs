@@ -25,7 +25,6 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    #[inline]
     pub(super) fn new(context: &Context) -> Result<Self> {
         Ok(Self {
             memory: Pinned::new(context, BAYS * CHUNK)?,
@@ -55,7 +54,6 @@ unsafe impl Sync for Relay<'_> {}
 impl<'a> Relay<'a> {
     /// # Safety
     /// `whole` must be fit to enqueue.
-    #[inline]
     pub(super) unsafe fn new(whole: &'a Move<'a>, ring: &'a mut Ring) -> Self {
         let (first_bay, chunks) = (ring.next_bay, whole.size().div_ceil(CHUNK));
         ring.next_bay = (first_bay + chunks) % BAYS;
@@ -79,7 +77,6 @@ impl<'a> Relay<'a> {
     }
 
     /// Copies pieces until none is left or the transfer has failed.
-    #[inline]
     pub(super) fn help(&self) {
         let mut backoff = Backoff::new();
         while self.claimed.load(Relaxed) < self.pieces(self.chunks) && !self.failed.load(Relaxed) {
@@ -95,7 +92,6 @@ impl<'a> Relay<'a> {
     ///
     /// # Safety
     /// The slots must be `queue`'s, of the memory's context, and not block.
-    #[inline]
     pub(super) unsafe fn lead(&self, queue: &Queue, slots: Slots) -> Result<()> {
         let mut flights = [const { None }; BAYS];
         // SAFETY: the caller's promise, and the flights are outlasted.
@@ -110,7 +106,6 @@ impl<'a> Relay<'a> {
 
     /// # Safety
     /// As for [`lead`](Self::lead), and the ring must outlast what is left in `flights`.
-    #[inline]
     unsafe fn move_chunks(
         &self,
         queue: &Queue,
@@ -196,7 +191,6 @@ impl<'a> Relay<'a> {
     }
 
     /// How many chunks, from the first on, have a bay that the device is done with.
-    #[inline]
     fn copyable(&self) -> usize {
         let moved = self.moved.load(Acquire);
         match self.whole.direction {
@@ -216,7 +210,6 @@ impl<'a> Relay<'a> {
     }
 
     /// The transfer's bytes in a chunk or piece, and their place in the ring. A piece can have none.
-    #[inline]
     fn locate(&self, index: usize, size: usize) -> (Range<usize>, *mut u8) {
         let (start, end) = (index * size, self.whole.size());
         let in_ring = (self.first_bay * CHUNK + start) % (BAYS * CHUNK);
