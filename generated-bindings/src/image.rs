@@ -7,12 +7,13 @@ mod fill;
 mod format;
 mod map;
 mod region;
+mod shape;
 
-pub use create::ImageShape;
 #[cfg(feature = "cl12")]
 pub use fill::Color;
 pub use map::{MappedImage, MappedImageMut};
 pub use region::ImageRegion;
+pub use shape::ImageShape;
 
 use crate::command::Tracker;
 use crate::error::refuse;
