@@ -28,7 +28,7 @@ pub const THREADS: Need = Need::new("a thread-safe driver", |_| !is_on("Oclgrind
 pub const STRICT: Need = Need::new("a driver that refuses what the specification does", |_| {
     !is_on("Oclgrind")
 });
-pub const OVERLAPS: Need = Need::new("sub-buffers that overlap", |_| !is_on("CUDA"));
+pub const OVERLAPS: Need = Need::new("sub-buffers that overlap", |_| !is_nvidia());
 pub const POCL: Need = Need::new("PoCL", |_| is_on("PoCL"));
 
 /// How long a test waits for another thread.
@@ -47,6 +47,11 @@ pub(crate) use launch;
 pub fn is_on(driver: &str) -> bool {
     let version = DEVICE.platform().and_then(|platform| platform.version());
     version.is_ok_and(|version| version.contains(driver))
+}
+
+/// PoCL's version string can name CUDA too.
+pub fn is_nvidia() -> bool {
+    is_on("CUDA") && !is_on("PoCL")
 }
 
 pub fn new_context() -> Result<Context> {

@@ -278,7 +278,7 @@ fn a_failure_on_an_out_of_order_queue_spares_other_commands() -> TestResult {
         fill => fill?,
     };
     // NVIDIA's out-of-order queues run in order, which the specification allows.
-    if !is_on("CUDA") {
+    if !is_nvidia() {
         reads_back(&queue)?;
     }
     drop(start);

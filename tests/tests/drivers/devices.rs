@@ -87,7 +87,7 @@ fn a_context_is_made_by_type() -> TestResult {
 
     assert_eq!(platform.devices(DeviceType::CUSTOM)?, []);
     let none = Context::builder().build_for_type(platform, DeviceType::CUSTOM);
-    let expected = if is_on("CUDA") {
+    let expected = if is_nvidia() {
         ErrorCode::INVALID_DEVICE_TYPE
     } else {
         ErrorCode::DEVICE_NOT_FOUND

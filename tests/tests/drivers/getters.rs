@@ -68,7 +68,7 @@ fn of_platform_device_and_context() -> TestResult {
     // Whatever the device answers through the C API, the getter must answer too.
     for (name, answer) in DEVICE.describe() {
         // NVIDIA's driver replies to this with text, which must be an error.
-        if name == "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR" && is_on("CUDA") {
+        if name == "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR" && is_nvidia() {
             assert!(answer.is_err());
             continue;
         }

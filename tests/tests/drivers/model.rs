@@ -86,7 +86,7 @@ fn run(queues: &[Queue; 2], steps: &[Step]) -> TestResult {
     let mut views = Vec::<(Buffer<u32>, usize)>::new();
     for (root, part) in VIEWS {
         // Overlapping sub-buffers are refused on NVIDIA's driver.
-        let part = if part == (1..3) && is_on("CUDA") {
+        let part = if part == (1..3) && is_nvidia() {
             1..2
         } else {
             part

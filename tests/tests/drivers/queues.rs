@@ -25,7 +25,7 @@ const ON_DEVICE: Flags = Flags::ON_DEVICE.union(Flags::OUT_OF_ORDER_EXEC_MODE_EN
 
 /// NVIDIA's driver has a type of its own for a marker or barrier with a wait list.
 fn with_wait_list(command: CommandType) -> CommandType {
-    if is_on("CUDA") {
+    if is_nvidia() {
         CommandType::from_raw(0x4003)
     } else {
         command

@@ -16,6 +16,7 @@ use clbind_generator::Output;
 use clbind_registry::{Api, Lock, Overlay, Strictness, decode};
 use plan::Plan;
 use std::process::Command;
+use std::thread;
 
 /// The crate's folder, from the root.
 const CRATE: &str = "generated-bindings";
@@ -25,9 +26,9 @@ const MANIFEST: &str = "generated-bindings/Cargo.toml";
 
 /// Brings the generated files up to date, or checks that they are.
 pub fn run(checkout: &Checkout, options: &Options) -> Result {
-    let lock = checkout.lock()?;
-    let source = source::choose(checkout, options.registry.as_deref(), lock.as_ref())?;
-    let api = resolve(&source, lock.as_ref(), options)?;
+    let overlay = thread::spawn(Overlay::built_in);
+    let (lock, source) = source::choose(checkout, options.registry.as_deref())?;
+    let api = resolve(&source, lock.as_ref(), joined(overlay.join())?, options)?;
     if let Some(folder) = &options.out {
         return standalone::run(checkout, folder, generate(&api, options)?, options);
     }
@@ -67,8 +68,17 @@ fn is_generated(path: &str) -> bool {
     path.contains("/generated/")
 }
 
-fn resolve(source: &Source, lock: Option<&Lock>, options: &Options) -> Result<Api> {
-    let mut overlay = Overlay::built_in()?;
+/// What a thread returned. Its panic becomes this thread's.
+fn joined<T>(outcome: thread::Result<T>) -> T {
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn resolve(
+    source: &Source,
+    lock: Option<&Lock>,
+    mut overlay: Overlay,
+    options: &Options,
+) -> Result<Api> {
     for path in &options.overlay {
         let file = path.display().to_string();
         overlay.add(&file, &decode(&file, &read(path)?)?)?;

@@ -1,37 +1,54 @@
 //! Chooses the registry to generate from.
 
+use super::joined;
 use crate::Result;
 use crate::checkout::{Checkout, LOCK, Source};
 use clbind_registry::Lock;
 use std::path::Path;
+use std::thread;
 
-/// Reads the named registry, else the pinned download, else the lock. The pin of the result is
-/// the one that the lock should have.
-pub fn choose(checkout: &Checkout, named: Option<&Path>, lock: Option<&Lock>) -> Result<Source> {
-    let Some(lock) = lock else {
-        return checkout
-            .open(named.ok_or(format!("{LOCK} is missing: restore it, or give --registry"))?);
+/// Reads the lock, and the named registry, else the pinned download, else the lock again. The pin of
+/// that source is the one that the lock should have.
+pub fn choose(checkout: &Checkout, named: Option<&Path>) -> Result<(Option<Lock>, Source)> {
+    let (lock, named) = thread::scope(|threads| {
+        let lock = threads.spawn(|| checkout.lock().map_err(|error| error.to_string()));
+        let named = named.map(|path| checkout.open(path));
+        (joined(lock.join()), named)
+    });
+    let Some(lock) = lock? else {
+        return Ok((
+            None,
+            named.ok_or(format!("{LOCK} is missing: restore it, or give --registry"))??,
+        ));
     };
+    let mut source = match named {
+        Some(source) => source?,
+        None => pinned(checkout, &lock)?,
+    };
+    // A copy that was saved another way is still the pinned registry.
+    let same_file = source.lock.pin.sha256 == lock.pin.sha256;
+    if source.lock.pin.release.is_none() && (same_file || source.lock.registry == lock.registry) {
+        source.lock.pin = lock.pin.clone();
+    }
+    Ok((Some(lock), source))
+}
+
+fn pinned(checkout: &Checkout, lock: &Lock) -> Result<Source> {
     let release = lock.pin.release.as_ref();
-    let download = release
+    let Some(path) = release
         .map(|release| checkout.download(&release.tag))
-        .filter(|path| path.exists());
-    let Some(path) = named.or(download.as_deref()) else {
+        .filter(|path| path.exists())
+    else {
         eprintln!("Reading {LOCK}");
         return Ok(Source {
             file: LOCK.to_owned(),
             lock: lock.clone(),
         });
     };
-    let mut source = checkout.open(path)?;
-    let same_file = source.lock.pin.sha256 == lock.pin.sha256;
-    if named.is_none() && !same_file {
+    let source = checkout.open(&path)?;
+    if source.lock.pin.sha256 != lock.pin.sha256 {
         let path = path.display();
         return Err(format!("{path} does not have the pinned SHA-256: run `cargo xtask fetch`, or give it as --registry to use it as it is").into());
-    }
-    // A copy that was saved another way is still the pinned registry.
-    if source.lock.pin.release.is_none() && (same_file || source.lock.registry == lock.registry) {
-        source.lock.pin = lock.pin.clone();
     }
     Ok(source)
 }

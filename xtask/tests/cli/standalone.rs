@@ -100,7 +100,7 @@ fn a_list_of_files_cannot_reach_outside_its_folder() {
     scratch.write("out/.clbind-files", "clbind-files 1\n0 ../NOTICE\n");
     scratch.refuses(
         "regen --out out --api 1.0",
-        ".clbind-files:2: expected a SHA-256 and a path inside",
+        ".clbind-files:2: expected a fingerprint and a path inside",
     );
 }
 

@@ -2,7 +2,7 @@
 
 use super::super::plan::{Files, Plan};
 use crate::Result;
-use crate::files::{if_present, read_text, sha256, write};
+use crate::files::{if_present, read_text, write};
 use clbind_registry::Error;
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
@@ -10,7 +10,7 @@ use std::path::{Component, Path};
 const FILE: &str = ".clbind-files";
 const FORMAT: &str = "clbind-files 1";
 
-/// Paths, each with the SHA-256 of text that was written there. A file with other text is its user's.
+/// Paths, each with the fingerprint of text that was written there. A file with other text is its user's.
 #[derive(Default)]
 pub struct Record(BTreeSet<(String, String)>);
 
@@ -35,7 +35,7 @@ impl Record {
             Some((hash, path)) if is_inside(path) => Ok((path.to_owned(), hash.to_owned())),
             _ => Err(fault(
                 number,
-                "expected a SHA-256 and a path inside the folder".to_owned(),
+                "expected a fingerprint and a path inside the folder".to_owned(),
             )),
         });
         Ok(Self(entries.collect::<std::result::Result<_, _>>()?))
@@ -45,7 +45,7 @@ impl Record {
         Self(
             files
                 .iter()
-                .map(|(path, text)| (path.clone(), sha256(text.as_bytes())))
+                .map(|(path, text)| (path.clone(), fingerprint(text)))
                 .collect(),
         )
     }
@@ -55,7 +55,7 @@ impl Record {
         let mut paths = Vec::new();
         for (path, hash) in &self.0 {
             if if_present(read_text(&folder.join(path)))?
-                .is_some_and(|text| sha256(text.as_bytes()) == *hash)
+                .is_some_and(|text| fingerprint(&text) == *hash)
             {
                 paths.push(path.clone());
             }
@@ -100,4 +100,9 @@ impl Record {
             .collect();
         write(folder, FILE, format!("{FORMAT}\n{lines}"))
     }
+}
+
+/// XXH3 with 128 bits, in hex. It only has to notice an edit.
+fn fingerprint(text: &str) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(text.as_bytes()))
 }
