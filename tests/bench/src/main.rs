@@ -61,6 +61,7 @@ enum Section {
 }
 
 fn main() -> ExitCode {
+    std::sync::LazyLock::force(&programs::STARTING_VARIABLES);
     match run(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -5,8 +5,14 @@ use crate::measure::{check, compare, self_timed};
 use crate::rig::{Rig, SAXPY};
 use crate::{Result, table};
 use clbind::ProgramCache;
+use std::ffi::OsString;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+/// Khronos's loader cuts its list of drivers apart in place, so a child needs a copy from before.
+pub static STARTING_VARIABLES: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
 
 pub fn run() -> Result {
     let folder = tempfile::tempdir()?;
@@ -14,6 +20,7 @@ pub fn run() -> Result {
         let folder = folder.path();
         self_timed(move || {
             let mut child = Command::new(std::env::current_exe()?);
+            child.envs(STARTING_VARIABLES.iter().cloned());
             let printed = crate::output(child.args(["--child", how]).current_dir(folder))?;
             Ok(Duration::from_nanos(printed.trim().parse()?))
         })
