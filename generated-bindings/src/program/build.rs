@@ -72,7 +72,11 @@ impl Program {
     ) -> Result<()> {
         let context = self.owner();
         let (device_count, ids) = context.device_ids(devices)?;
-        let c_options = context.compiler_options(options)?;
+        let c_options = match context.family() {
+            // As in `build`, but the failure would only show in the link, too late to try again.
+            Family::Nvidia => c_string(options, "the options")?,
+            _ => context.compiler_options(options)?,
+        };
         let (mut names, mut programs) = (Vec::new(), Vec::new());
         for (name, header) in headers {
             context.check_same(header.owner(), "a header")?;

@@ -6,6 +6,7 @@ use clbind_tests::{DriverTest, TestResult, needs::*, tests};
 use crate::common::*;
 
 pub const TESTS: &[DriverTest] = tests![
+    a_kernel_without_parameters_links: CL12,
     local_memory_counts_elements,
     a_buffer_may_be_constant_or_absent,
     a_tuple_holds_up_to_32_arguments,
@@ -387,5 +388,15 @@ fn a_closure_runs_as_a_native_kernel() -> TestResult {
     assert_eq!(queue.read_vec(&a)?, [1, 6]);
     // The list ends only once the closure has been dropped.
     assert_eq!(Vec::from_iter(ran), [0]);
+    Ok(())
+}
+
+fn a_kernel_without_parameters_links() -> TestResult {
+    let program = CONTEXT.program("kernel void nothing(void) {}")?;
+    program.compile(&[], "", &[])?;
+    let mut kernel = CONTEXT.link(&[], "", &[&program])?.kernel("nothing")?;
+    let event = launch!(CONTEXT.queue()?.with_event(), kernel, 1, ())?;
+    event.wait()?;
+    assert_eq!(event.command_type()?, CommandType::NDRANGE_KERNEL);
     Ok(())
 }
