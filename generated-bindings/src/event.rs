@@ -4,7 +4,7 @@ mod user;
 
 pub use user::UserEvent;
 
-use crate::command::wait_list;
+use crate::command::{Backoff, wait_list};
 use crate::convert::count;
 use crate::family::Family;
 use crate::handle::{Kind, State, lock};
@@ -71,6 +71,7 @@ impl Event {
         if self.owner().family() != Family::Oclgrind {
             self.flush()?;
         }
+        self.poll_if_waiting_may_hang();
         // SAFETY: the list is this one live event.
         let waited = unsafe { self.driver().functions().clWaitForEvents(1, &self.as_raw()) };
         self.has_ended().and(waited)
@@ -84,6 +85,9 @@ impl Event {
             return Ok(());
         };
         let list = wait_list(context, None, events)?;
+        events
+            .iter()
+            .for_each(|event| event.poll_if_waiting_may_hang());
         // SAFETY: the events are live and of this context.
         let waited = unsafe {
             context
@@ -94,6 +98,17 @@ impl Event {
             event.has_ended()?;
         }
         waited
+    }
+
+    /// Lets the command end first where the driver's own wait can deadlock. That wait reports any failure.
+    fn poll_if_waiting_may_hang(&self) {
+        if self.queue().is_some_and(Queue::is_fragile) {
+            let mut backoff = Backoff::new();
+            while matches!(self.command_execution_status(), Ok(status) if status.as_raw() > sys::CL_COMPLETE)
+            {
+                backoff.pause();
+            }
+        }
     }
 
     /// Whether the command has completed, without blocking. A command that failed is an error.

@@ -212,6 +212,9 @@ impl Queue {
     #[inline]
     pub fn finish(&self) -> Result<()> {
         self.check_on_host()?;
+        if self.is_fragile() {
+            return self.marker()?.wait();
+        }
         // SAFETY: the queue is live.
         unsafe { self.cl().clFinish(self.as_raw()) }
     }
@@ -265,17 +268,18 @@ impl Queue {
         self.driver().functions()
     }
 
-    /// Once a command of an out-of-order queue has failed, Intel's CPU runtime crashes on the queue's
-    /// next use, its release or the exit.
+    /// Whether it is out of order on Intel's CPU runtime. Once a command of such a queue has failed, the
+    /// driver crashes on its next use, its release or the exit. And a wait on it can deadlock with
+    /// another thread's wait.
     #[inline]
-    pub(crate) fn breaks_on_failure(&self) -> bool {
+    pub(crate) fn is_fragile(&self) -> bool {
         !self.0.state().in_order && self.owner().family() == Family::IntelCpu
     }
 
     /// Refuses a command that waits on `after` if the queue cannot take it.
     pub(crate) fn admit(&self, after: &[&Event]) -> Result<()> {
         self.check_on_host()?;
-        if self.breaks_on_failure() {
+        if self.is_fragile() {
             for event in after {
                 if event.queue().is_none() && !event.is_complete()? {
                     return refuse!(

@@ -71,7 +71,7 @@ impl Request<'_> {
         }
 
         let firm = !gate::is_closed();
-        if !firm && !list.is_empty() && queue.breaks_on_failure() {
+        if !firm && !list.is_empty() && queue.is_fragile() {
             waits.push(shield(queue, &list)?);
             list = Vec::from_iter(waits.last().map(Event::as_raw));
         }
