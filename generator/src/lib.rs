@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 
 pub use companions::generate_companions;
 pub use mock::generate_mock;
+pub use render::BANNER;
 
 /// What to generate.
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,7 @@ use super::build::with_reports;
 use crate::convert::zeroed_vec;
 use crate::error::refuse;
 use crate::handle::lock;
+use crate::marshal::pointer_mut;
 use crate::{Context, Device, DeviceReport, ErrorCode, Program, Result, sys};
 
 impl Program {
@@ -24,14 +25,10 @@ impl Program {
             binaries.push(zeroed_vec::<u8>(size)?);
         }
         // Null tells the driver to skip a device.
-        let place = |binary: &mut Vec<u8>| {
-            if binary.is_empty() {
-                std::ptr::null_mut()
-            } else {
-                binary.as_mut_ptr()
-            }
-        };
-        let mut places: Vec<_> = binaries.iter_mut().map(place).collect();
+        let mut places: Vec<_> = binaries
+            .iter_mut()
+            .map(|binary| pointer_mut(binary))
+            .collect();
         let room = size_of_val(&*places);
         // SAFETY: each place has the size that the driver gave, and the lock keeps a build from changing it.
         unsafe {
