@@ -111,8 +111,6 @@ mod tests {
 
     fn exported_types(tree: &UseTree, names: &mut Vec<String>) {
         match tree {
-            // These only document generated types again.
-            UseTree::Path(path) if path.ident == "introductions" => {}
             UseTree::Path(path) => exported_types(&path.tree, names),
             UseTree::Group(group) => group
                 .items
@@ -125,7 +123,7 @@ mod tests {
 
     #[test]
     fn every_type_at_the_root_is_reserved() {
-        let root = syn::parse_file(include_str!("../../generated-bindings/src/lib.rs")).unwrap();
+        let root = syn::parse_file(include_str!("../../generated-bindings/src/objects/mod.rs")).unwrap();
         let mut names = Vec::new();
         for item in &root.items {
             if let Item::Use(item) = item {

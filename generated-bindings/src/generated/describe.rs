@@ -4,8 +4,10 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
-use crate::describe::{QueryValue, Show, entry};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
+use crate::objects::describe::{QueryValue, Show, entry};
 #[cfg(feature = "cl_intel_accelerator")]
 impl crate::AcceleratorIntel {
     /// Asks every query that needs no argument, and gives each answer with the query's C name.

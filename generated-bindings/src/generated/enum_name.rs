@@ -5,7 +5,7 @@
 /// The C name of a value, in whichever group other than flags has one. A core name is preferred.
 #[inline]
 pub fn enum_name(value: i64) -> Option<&'static str> {
-    crate::names::name_in_any(
+    crate::raw::names::name_in_any(
         &[
             crate::ErrorCode::NAMES,
             #[cfg(feature = "cl_khr_d3d11_sharing")]

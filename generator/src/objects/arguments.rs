@@ -117,7 +117,7 @@ impl Call {
                     Shape::Handle(key) => {
                         self.prepare.extend(match argument.awaited {
                             true => quote!(let #name = marshal::wait_list(driver, #name, #label)?;),
-                            false => quote!(let #name = marshal::handles(driver, #name, #label, |it| (it.driver(), it.as_raw()))?;),
+                            false => quote!(let #name = marshal::handles(driver, #name, #label, |it| (it.cached_platform(), it.as_raw()))?;),
                         });
                         (quote!(&#name), exact(&Ty::Named(key.clone())))
                     }
@@ -188,9 +188,9 @@ impl Call {
 
 fn same_platform(object: TokenStream, optional: bool, label: &str) -> TokenStream {
     if optional {
-        quote!(if let Some(it) = #object { marshal::same_platform(driver, it.driver(), #label)?; })
+        quote!(if let Some(it) = #object { marshal::same_platform(driver, it.cached_platform(), #label)?; })
     } else {
-        quote!(marshal::same_platform(driver, #object.driver(), #label)?;)
+        quote!(marshal::same_platform(driver, #object.cached_platform(), #label)?;)
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn all(cx: &Context, known: &Gate) -> TokenStream {
         }
     }
     let shown = shapes.values().map(|shape| show(cx, shape, known));
-    quote!(use crate::describe::{QueryValue, Show, entry}; #(#listings)* #(#shown)*)
+    quote!(use crate::objects::describe::{QueryValue, Show, entry}; #(#listings)* #(#shown)*)
 }
 
 fn listing(

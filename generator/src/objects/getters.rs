@@ -33,7 +33,7 @@ pub(crate) fn methods<'a>(cx: &Context<'a>) -> Vec<Methods<'a>> {
             Receiver::View(name) => name.to_upper_camel_case(),
         };
         let scope = scopes.entry(target.clone()).or_insert_with(|| {
-            Scope::reserving(&["as_raw", "clone", "describe", "driver", "from_raw"])
+            Scope::reserving(&["as_raw", "clone", "cached_platform", "describe", "from_raw"])
         });
         let words = command_words(command);
         let start = scope.claim(words.strip_prefix("get_").unwrap_or(&words));
@@ -136,13 +136,13 @@ fn starter(
         #[inline]
         #[allow(dead_code)]
         pub(crate) fn #name #generics(&self, #params query: u32, #input_param)
-            -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>>
+            -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>>
         {
-            let driver = self.driver();
+            let driver = self.cached_platform();
             /// SAFETY: the objects are alive, the driver gets the room that it is told of, and each
             /// getter decodes the type that the overlay gives its query.
             unsafe {
-                crate::info::Query::new(driver, query, move |room, place, used| {
+                info::Query::new(driver, query, move |room, place, used| {
                     #check
                     #prepare
                     driver.functions().#command(#receiver #(#arguments,)* query, #input room, place, used)

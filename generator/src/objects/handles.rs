@@ -10,7 +10,7 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
     let (name, raw) = (cx.root(Kind::Handle, key), cx.sys(key));
     let state = format_ident!("{name}State");
     let state = if handle.stateful {
-        quote!(crate::state::#state)
+        quote!(state::#state)
     } else {
         quote!(())
     };
@@ -44,7 +44,7 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
         #(#[doc(alias = #aliases)])*
         #cfg
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-        pub struct #name(pub(crate) crate::handle::Handle<#state>);
+        pub struct #name(pub(crate) handle::Handle<#state>);
 
         #cfg
         impl #name {
@@ -57,22 +57,22 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
             #[inline]
             pub unsafe fn from_raw(platform: crate::Platform, raw: sys::#raw) -> Result<Self> {
                 /// SAFETY: the caller's promise.
-                unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+                unsafe { handle::Kind::share(platform, raw.cast()) }
             }
 
             /// The platform whose functions take this object.
             #[inline]
             #[allow(dead_code)]
-            pub(crate) fn driver(&self) -> crate::Platform { self.0.platform() }
+            pub(crate) fn cached_platform(&self) -> crate::Platform { self.0.platform() }
         }
 
         #cfg
         #[allow(unused_variables)]
-        impl crate::handle::Kind for #name {
+        impl handle::Kind for #name {
             type State = #state;
 
             #[inline]
-            fn wrap(handle: crate::handle::Handle<#state>) -> Self { Self(handle) }
+            fn wrap(handle: handle::Handle<#state>) -> Self { Self(handle) }
 
             #[inline]
             unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> { #retain }

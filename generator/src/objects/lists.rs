@@ -28,7 +28,7 @@ pub(super) fn list(cx: &Context, key: &str, list: &List, cfg: TokenStream) -> To
         #cfg
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
         #[must_use]
-        pub struct #name(pub(crate) crate::property::List<sys::#element>);
+        pub struct #name(pub(crate) property::List<sys::#element>);
 
         #cfg
         impl #name {

@@ -96,5 +96,10 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
 
 fn imports() -> TokenStream {
     let c = c_imports();
-    quote!(#c use crate::{Result, Version, marshal};)
+    quote! {
+        #c
+        use crate::objects::support::{handle, info, marshal, property};
+        use crate::objects::{extension, state};
+        use crate::{Result, Version};
+    }
 }

@@ -109,10 +109,7 @@ fn definition(cx: &Context, id: OwnerId, table: &Table, cfg: TokenStream) -> Tok
         ident(&table.name),
     );
     let (revisions, accepted) = match owner.abi {
-        None => (
-            quote!(crate::extension::Revisions::Any),
-            "any revision".to_owned(),
-        ),
+        None => (quote!(extension::Revisions::Any), "any revision".to_owned()),
         Some(abi) => {
             let from = version(abi.from);
             match abi.to {
@@ -123,12 +120,12 @@ fn definition(cx: &Context, id: OwnerId, table: &Table, cfg: TokenStream) -> Tok
                         format!("revisions {} to {to}", abi.from)
                     };
                     let to = version(to);
-                    (quote!(crate::extension::Revisions::Range(#from, #to)), text)
+                    (quote!(extension::Revisions::Range(#from, #to)), text)
                 }
                 None => {
                     let major = Literal::u32_unsuffixed(abi.major);
                     (
-                        quote!(crate::extension::Revisions::ThroughMajor(#from, #major)),
+                        quote!(extension::Revisions::ThroughMajor(#from, #major)),
                         format!("revisions {} to {}.x", abi.from, abi.major),
                     )
                 }
@@ -176,7 +173,7 @@ fn definition(cx: &Context, id: OwnerId, table: &Table, cfg: TokenStream) -> Tok
 
         #cfg
         impl #name {
-            const NEEDS: crate::extension::Needs = crate::extension::Needs {
+            const NEEDS: extension::Needs = extension::Needs {
                 extension: #extension,
                 advertised_as: &[#(#advertised),*],
                 revisions: #revisions,
@@ -187,7 +184,7 @@ fn definition(cx: &Context, id: OwnerId, table: &Table, cfg: TokenStream) -> Tok
             pub fn new(device: &crate::Device) -> Result<Self> {
                 Self::NEEDS.check_device(device)?;
                 /// SAFETY: the revision has just been checked.
-                unsafe { Self::new_unchecked(device.driver()) }
+                unsafe { Self::new_unchecked(device.cached_platform()) }
             }
 
             /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -253,7 +250,7 @@ fn method_for(
                 (_, None) => quote!(result),
             };
             call.results.push((quote!(Vec<#element>), value));
-            quote!(let result = crate::library::reply::#read(&|#(#names),*| #invoke)?;)
+            quote!(let result = crate::raw::library::reply::#read(&|#(#names),*| #invoke)?;)
         }
         (None, Some(shape)) => {
             call.results.insert(

@@ -68,7 +68,7 @@ pub(super) fn call(cx: &Context, name: &str, command: &Command, cfg: TokenStream
             let Some(function) = self.#slot else { return Err(Error::missing(#name)) };
             #before
             #[cfg(feature = "trace")]
-            let call = crate::trace::Call::start(#name, &[#(#arguments),*]);
+            let call = crate::raw::trace::Call::start(#name, &[#(#arguments),*]);
             /// SAFETY: the caller's promise.
             #invoke
             #[cfg(feature = "trace")]
@@ -86,7 +86,7 @@ fn argument(cx: &Context, input: &Variable, param: &Ident) -> TokenStream {
         Ty::Pointer { to, to_const: true }
             if **to == Ty::Scalar(Scalar::Char) && is_terminated(name) =>
         {
-            quote!(crate::trace::Text(#param))
+            quote!(crate::raw::trace::Text(#param))
         }
         ty => traced(cx, ty, quote!(#param)),
     };

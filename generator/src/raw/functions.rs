@@ -30,7 +30,7 @@ pub(super) fn table(cx: &Context) -> TokenStream {
         quote!(#cfg (#name, #origin))
     });
     quote! {
-        use crate::library::Origin;
+        use crate::raw::library::Origin;
         use crate::{Version, sys};
         use core::ffi::{CStr, c_void};
 

@@ -168,7 +168,7 @@ pub(super) fn enum_name(cx: &Context) -> TokenStream {
         /// The C name of a value, in whichever group other than flags has one. A core name is preferred.
         #[inline]
         pub fn enum_name(value: i64) -> Option<&'static str> {
-            crate::names::name_in_any(&[#(#tables),*], value)
+            crate::raw::names::name_in_any(&[#(#tables),*], value)
         }
     }
 }

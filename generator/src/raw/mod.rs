@@ -50,7 +50,7 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
         items,
         || {
             quote! {
-                pub use crate::library::*;
+                pub use crate::raw::library::*;
                 mod functions;
                 pub use self::functions::Functions;
                 #[cfg(feature = "link")]
@@ -71,7 +71,7 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
         [
             c_imports(),
             quote!(
-                use crate::error::check;
+                use crate::raw::error::check;
                 use crate::{Error, Result};
             ),
         ]
@@ -95,7 +95,7 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
         .map(|(key, it)| Item::new(&it.gate, move |cfg| groups::newtype(cx, key, it, cfg)));
     let imports = || {
         quote!(
-            use crate::names::{Table, enum_methods, flag_methods};
+            use crate::raw::names::{Table, enum_methods, flag_methods};
             use crate::sys;
         )
     };

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,7 +21,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetPlatformIDs"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetPlatformIDs",
             &[
                 ("num_entries", &num_entries),
@@ -52,7 +52,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetPlatformInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetPlatformInfo",
             &[
                 ("platform", &platform),
@@ -93,7 +93,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceIDs"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceIDs",
             &[
                 ("platform", &platform),
@@ -128,7 +128,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceInfo",
             &[
                 ("device", &device),
@@ -177,7 +177,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateContext",
             &[
                 ("properties", &properties),
@@ -220,7 +220,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateContextFromType",
             &[
                 ("properties", &properties),
@@ -248,7 +248,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainContext"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainContext",
             &[("context", &context)],
         );
@@ -268,7 +268,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseContext"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseContext",
             &[("context", &context)],
         );
@@ -295,7 +295,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetContextInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetContextInfo",
             &[
                 ("context", &context),
@@ -332,7 +332,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainCommandQueue"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainCommandQueue",
             &[("command_queue", &command_queue)],
         );
@@ -355,7 +355,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseCommandQueue"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseCommandQueue",
             &[("command_queue", &command_queue)],
         );
@@ -382,7 +382,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetCommandQueueInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetCommandQueueInfo",
             &[
                 ("command_queue", &command_queue),
@@ -423,7 +423,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateBuffer",
             &[
                 ("context", &context),
@@ -449,7 +449,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainMemObject"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainMemObject",
             &[("memobj", &memobj)],
         );
@@ -469,7 +469,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseMemObject"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseMemObject",
             &[("memobj", &memobj)],
         );
@@ -497,7 +497,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSupportedImageFormats"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSupportedImageFormats",
             &[
                 ("context", &context),
@@ -540,7 +540,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetMemObjectInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetMemObjectInfo",
             &[
                 ("memobj", &memobj),
@@ -581,7 +581,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetImageInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetImageInfo",
             &[
                 ("image", &image),
@@ -615,7 +615,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainSampler"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainSampler",
             &[("sampler", &sampler)],
         );
@@ -635,7 +635,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseSampler"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseSampler",
             &[("sampler", &sampler)],
         );
@@ -662,7 +662,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSamplerInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSamplerInfo",
             &[
                 ("sampler", &sampler),
@@ -703,7 +703,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateProgramWithSource",
             &[
                 ("context", &context),
@@ -738,7 +738,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateProgramWithBinary",
             &[
                 ("context", &context),
@@ -776,7 +776,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainProgram",
             &[("program", &program)],
         );
@@ -796,7 +796,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseProgram",
             &[("program", &program)],
         );
@@ -826,13 +826,13 @@ impl crate::sys::Functions {
             return Err(Error::missing("clBuildProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clBuildProgram",
             &[
                 ("program", &program),
                 ("num_devices", &num_devices),
                 ("device_list", &device_list),
-                ("options", &crate::trace::Text(options)),
+                ("options", &crate::raw::trace::Text(options)),
                 ("pfn_notify", &pfn_notify),
                 ("user_data", &user_data),
             ],
@@ -862,7 +862,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetProgramInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetProgramInfo",
             &[
                 ("program", &program),
@@ -904,7 +904,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetProgramBuildInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetProgramBuildInfo",
             &[
                 ("program", &program),
@@ -945,9 +945,12 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateKernel",
-            &[("program", &program), ("kernel_name", &crate::trace::Text(kernel_name))],
+            &[
+                ("program", &program),
+                ("kernel_name", &crate::raw::trace::Text(kernel_name)),
+            ],
         );
         // SAFETY: the caller's promise.
         let result = unsafe { function(program, kernel_name, &mut code) };
@@ -972,7 +975,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCreateKernelsInProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateKernelsInProgram",
             &[
                 ("program", &program),
@@ -997,7 +1000,10 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainKernel"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clRetainKernel", &[("kernel", &kernel)]);
+        let call = crate::raw::trace::Call::start(
+            "clRetainKernel",
+            &[("kernel", &kernel)],
+        );
         // SAFETY: the caller's promise.
         let code = unsafe { function(kernel) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -1014,7 +1020,10 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseKernel"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clReleaseKernel", &[("kernel", &kernel)]);
+        let call = crate::raw::trace::Call::start(
+            "clReleaseKernel",
+            &[("kernel", &kernel)],
+        );
         // SAFETY: the caller's promise.
         let code = unsafe { function(kernel) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -1037,7 +1046,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelArg"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelArg",
             &[
                 ("kernel", &kernel),
@@ -1069,7 +1078,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetKernelInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetKernelInfo",
             &[
                 ("kernel", &kernel),
@@ -1111,7 +1120,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetKernelWorkGroupInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetKernelWorkGroupInfo",
             &[
                 ("kernel", &kernel),
@@ -1151,7 +1160,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clWaitForEvents"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clWaitForEvents",
             &[("num_events", &num_events), ("event_list", &event_list)],
         );
@@ -1178,7 +1187,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetEventInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetEventInfo",
             &[
                 ("event", &event),
@@ -1212,7 +1221,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainEvent"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clRetainEvent", &[("event", &event)]);
+        let call = crate::raw::trace::Call::start("clRetainEvent", &[("event", &event)]);
         // SAFETY: the caller's promise.
         let code = unsafe { function(event) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -1229,7 +1238,10 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseEvent"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clReleaseEvent", &[("event", &event)]);
+        let call = crate::raw::trace::Call::start(
+            "clReleaseEvent",
+            &[("event", &event)],
+        );
         // SAFETY: the caller's promise.
         let code = unsafe { function(event) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -1253,7 +1265,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetEventProfilingInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetEventProfilingInfo",
             &[
                 ("event", &event),
@@ -1285,7 +1297,7 @@ impl crate::sys::Functions {
     pub unsafe fn clFlush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let Some(function) = self.clFlush else { return Err(Error::missing("clFlush")) };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clFlush",
             &[("command_queue", &command_queue)],
         );
@@ -1305,7 +1317,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clFinish"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clFinish",
             &[("command_queue", &command_queue)],
         );
@@ -1336,7 +1348,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReadBuffer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReadBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -1389,7 +1401,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWriteBuffer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWriteBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -1442,7 +1454,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCopyBuffer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCopyBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -1497,7 +1509,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReadImage"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReadImage",
             &[
                 ("command_queue", &command_queue),
@@ -1556,7 +1568,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWriteImage"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWriteImage",
             &[
                 ("command_queue", &command_queue),
@@ -1613,7 +1625,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCopyImage"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCopyImage",
             &[
                 ("command_queue", &command_queue),
@@ -1666,7 +1678,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCopyImageToBuffer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCopyImageToBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -1719,7 +1731,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCopyBufferToImage"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCopyBufferToImage",
             &[
                 ("command_queue", &command_queue),
@@ -1773,7 +1785,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMapBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -1831,7 +1843,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMapImage",
             &[
                 ("command_queue", &command_queue),
@@ -1887,7 +1899,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueUnmapMemObject"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueUnmapMemObject",
             &[
                 ("command_queue", &command_queue),
@@ -1934,7 +1946,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueNDRangeKernel"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueNDRangeKernel",
             &[
                 ("command_queue", &command_queue),
@@ -1988,7 +2000,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueNativeKernel"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueNativeKernel",
             &[
                 ("command_queue", &command_queue),
@@ -2038,7 +2050,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetCommandQueueProperty"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetCommandQueueProperty",
             &[
                 ("command_queue", &command_queue),
@@ -2075,7 +2087,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateImage2D",
             &[
                 ("context", &context),
@@ -2127,7 +2139,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateImage3D",
             &[
                 ("context", &context),
@@ -2175,7 +2187,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMarker"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMarker",
             &[("command_queue", &command_queue), ("event", &event)],
         );
@@ -2200,7 +2212,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWaitForEvents"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWaitForEvents",
             &[
                 ("command_queue", &command_queue),
@@ -2227,7 +2239,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueBarrier"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueBarrier",
             &[("command_queue", &command_queue)],
         );
@@ -2247,7 +2259,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clUnloadCompiler"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clUnloadCompiler", &[]);
+        let call = crate::raw::trace::Call::start("clUnloadCompiler", &[]);
         // SAFETY: the caller's promise.
         let code = unsafe { function() };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -2267,9 +2279,9 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetExtensionFunctionAddress"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetExtensionFunctionAddress",
-            &[("func_name", &crate::trace::Text(func_name))],
+            &[("func_name", &crate::raw::trace::Text(func_name))],
         );
         // SAFETY: the caller's promise.
         let result = unsafe { function(func_name) };
@@ -2293,7 +2305,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateCommandQueue",
             &[
                 ("context", &context),
@@ -2325,7 +2337,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSampler",
             &[
                 ("context", &context),
@@ -2360,7 +2372,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueTask"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueTask",
             &[
                 ("command_queue", &command_queue),

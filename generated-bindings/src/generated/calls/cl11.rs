@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSubBuffer",
             &[
                 ("buffer", &buffer),
@@ -61,7 +61,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetMemObjectDestructorCallback"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetMemObjectDestructorCallback",
             &[
                 ("memobj", &memobj),
@@ -89,7 +89,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateUserEvent",
             &[("context", &context)],
         );
@@ -114,7 +114,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetUserEventStatus"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetUserEventStatus",
             &[("event", &event), ("execution_status", &execution_status)],
         );
@@ -146,7 +146,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetEventCallback"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetEventCallback",
             &[
                 ("event", &event),
@@ -189,7 +189,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReadBufferRect"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReadBufferRect",
             &[
                 ("command_queue", &command_queue),
@@ -257,7 +257,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWriteBufferRect"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWriteBufferRect",
             &[
                 ("command_queue", &command_queue),
@@ -324,7 +324,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCopyBufferRect"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCopyBufferRect",
             &[
                 ("command_queue", &command_queue),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCreateSubDevices"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSubDevices",
             &[
                 ("in_device", &in_device),
@@ -51,7 +51,10 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainDevice"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clRetainDevice", &[("device", &device)]);
+        let call = crate::raw::trace::Call::start(
+            "clRetainDevice",
+            &[("device", &device)],
+        );
         // SAFETY: the caller's promise.
         let code = unsafe { function(device) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -68,7 +71,10 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseDevice"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clReleaseDevice", &[("device", &device)]);
+        let call = crate::raw::trace::Call::start(
+            "clReleaseDevice",
+            &[("device", &device)],
+        );
         // SAFETY: the caller's promise.
         let code = unsafe { function(device) };
         #[cfg(feature = "trace")] call.finish(Some(code), None);
@@ -93,7 +99,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateImage",
             &[
                 ("context", &context),
@@ -129,13 +135,13 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateProgramWithBuiltInKernels",
             &[
                 ("context", &context),
                 ("num_devices", &num_devices),
                 ("device_list", &device_list),
-                ("kernel_names", &crate::trace::Text(kernel_names)),
+                ("kernel_names", &crate::raw::trace::Text(kernel_names)),
             ],
         );
         // SAFETY: the caller's promise.
@@ -170,13 +176,13 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCompileProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCompileProgram",
             &[
                 ("program", &program),
                 ("num_devices", &num_devices),
                 ("device_list", &device_list),
-                ("options", &crate::trace::Text(options)),
+                ("options", &crate::raw::trace::Text(options)),
                 ("num_input_headers", &num_input_headers),
                 ("input_headers", &input_headers),
                 ("header_include_names", &header_include_names),
@@ -225,13 +231,13 @@ impl crate::sys::Functions {
             return Err(Error::missing("clLinkProgram"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clLinkProgram",
             &[
                 ("context", &context),
                 ("num_devices", &num_devices),
                 ("device_list", &device_list),
-                ("options", &crate::trace::Text(options)),
+                ("options", &crate::raw::trace::Text(options)),
                 ("num_input_programs", &num_input_programs),
                 ("input_programs", &input_programs),
                 ("pfn_notify", &pfn_notify),
@@ -270,7 +276,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clUnloadPlatformCompiler"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clUnloadPlatformCompiler",
             &[("platform", &platform)],
         );
@@ -298,7 +304,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetKernelArgInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetKernelArgInfo",
             &[
                 ("kernel", &kernel),
@@ -345,7 +351,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueFillBuffer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueFillBuffer",
             &[
                 ("command_queue", &command_queue),
@@ -397,7 +403,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueFillImage"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueFillImage",
             &[
                 ("command_queue", &command_queue),
@@ -446,7 +452,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMigrateMemObjects"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMigrateMemObjects",
             &[
                 ("command_queue", &command_queue),
@@ -490,7 +496,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMarkerWithWaitList"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMarkerWithWaitList",
             &[
                 ("command_queue", &command_queue),
@@ -523,7 +529,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueBarrierWithWaitList"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueBarrierWithWaitList",
             &[
                 ("command_queue", &command_queue),
@@ -554,9 +560,12 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetExtensionFunctionAddressForPlatform"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetExtensionFunctionAddressForPlatform",
-            &[("platform", &platform), ("func_name", &crate::trace::Text(func_name))],
+            &[
+                ("platform", &platform),
+                ("func_name", &crate::raw::trace::Text(func_name)),
+            ],
         );
         // SAFETY: the caller's promise.
         let result = unsafe { function(platform, func_name) };

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateCommandQueueWithProperties",
             &[("context", &context), ("device", &device), ("properties", &properties)],
         );
@@ -51,7 +51,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreatePipe",
             &[
                 ("context", &context),
@@ -94,7 +94,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetPipeInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetPipeInfo",
             &[
                 ("pipe", &pipe),
@@ -134,7 +134,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSVMAlloc"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMAlloc",
             &[
                 ("context", &context),
@@ -163,7 +163,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSVMFree"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMFree",
             &[("context", &context), ("svm_pointer", &svm_pointer)],
         );
@@ -188,7 +188,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSamplerWithProperties",
             &[("context", &context), ("sampler_properties", &sampler_properties)],
         );
@@ -214,7 +214,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelArgSVMPointer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelArgSVMPointer",
             &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
         );
@@ -240,7 +240,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelExecInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelExecInfo",
             &[
                 ("kernel", &kernel),
@@ -284,7 +284,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMFree"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMFree",
             &[
                 ("command_queue", &command_queue),
@@ -334,7 +334,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMemcpy"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMemcpy",
             &[
                 ("command_queue", &command_queue),
@@ -384,7 +384,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMemFill"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMemFill",
             &[
                 ("command_queue", &command_queue),
@@ -434,7 +434,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMap"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMap",
             &[
                 ("command_queue", &command_queue),
@@ -481,7 +481,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMUnmap"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMUnmap",
             &[
                 ("command_queue", &command_queue),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,7 +21,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetDefaultDeviceCommandQueue"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetDefaultDeviceCommandQueue",
             &[
                 ("context", &context),
@@ -50,7 +50,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceAndHostTimer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceAndHostTimer",
             &[
                 ("device", &device),
@@ -78,7 +78,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetHostTimer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetHostTimer",
             &[("device", &device), ("host_timestamp", &host_timestamp)],
         );
@@ -104,7 +104,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateProgramWithIL",
             &[("context", &context), ("il", &il), ("length", &length)],
         );
@@ -129,7 +129,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCloneKernel",
             &[("source_kernel", &source_kernel)],
         );
@@ -160,7 +160,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetKernelSubGroupInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetKernelSubGroupInfo",
             &[
                 ("kernel", &kernel),
@@ -210,7 +210,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMigrateMem"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMigrateMem",
             &[
                 ("command_queue", &command_queue),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clLogMessagesToSystemLogAPPLE"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clLogMessagesToSystemLogAPPLE",
             &[
                 ("errstr", &errstr),
@@ -53,7 +53,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clLogMessagesToStdoutAPPLE"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clLogMessagesToStdoutAPPLE",
             &[
                 ("errstr", &errstr),
@@ -84,7 +84,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clLogMessagesToStderrAPPLE"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clLogMessagesToStderrAPPLE",
             &[
                 ("errstr", &errstr),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSVMAllocARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMAllocARM",
             &[
                 ("context", &context),
@@ -51,7 +51,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSVMFreeARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMFreeARM",
             &[("context", &context), ("svm_pointer", &svm_pointer)],
         );
@@ -88,7 +88,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMFreeARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMFreeARM",
             &[
                 ("command_queue", &command_queue),
@@ -138,7 +138,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMemcpyARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMemcpyARM",
             &[
                 ("command_queue", &command_queue),
@@ -188,7 +188,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMemFillARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMemFillARM",
             &[
                 ("command_queue", &command_queue),
@@ -238,7 +238,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMMapARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMMapARM",
             &[
                 ("command_queue", &command_queue),
@@ -285,7 +285,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSVMUnmapARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSVMUnmapARM",
             &[
                 ("command_queue", &command_queue),
@@ -324,7 +324,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelArgSVMPointerARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelArgSVMPointerARM",
             &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
         );
@@ -350,7 +350,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelExecInfoARM"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelExecInfoARM",
             &[
                 ("kernel", &kernel),

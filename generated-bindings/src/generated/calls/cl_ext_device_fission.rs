@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,7 +16,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseDeviceEXT"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseDeviceEXT",
             &[("device", &device)],
         );
@@ -36,7 +36,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainDeviceEXT"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainDeviceEXT",
             &[("device", &device)],
         );
@@ -63,7 +63,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCreateSubDevicesEXT"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSubDevicesEXT",
             &[
                 ("in_device", &in_device),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateAcceleratorINTEL",
             &[
                 ("context", &context),
@@ -61,7 +61,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetAcceleratorInfoINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetAcceleratorInfoINTEL",
             &[
                 ("accelerator", &accelerator),
@@ -98,7 +98,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainAcceleratorINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainAcceleratorINTEL",
             &[("accelerator", &accelerator)],
         );
@@ -121,7 +121,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseAcceleratorINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseAcceleratorINTEL",
             &[("accelerator", &accelerator)],
         );

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -25,7 +25,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceIDsFromDX9INTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceIDsFromDX9INTEL",
             &[
                 ("platform", &platform),
@@ -74,7 +74,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromDX9MediaSurfaceINTEL",
             &[
                 ("context", &context),
@@ -111,7 +111,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueAcquireDX9ObjectsINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueAcquireDX9ObjectsINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -155,7 +155,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReleaseDX9ObjectsINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReleaseDX9ObjectsINTEL",
             &[
                 ("command_queue", &command_queue),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -27,12 +27,12 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReadHostPipeINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReadHostPipeINTEL",
             &[
                 ("command_queue", &command_queue),
                 ("program", &program),
-                ("pipe_symbol", &crate::trace::Text(pipe_symbol)),
+                ("pipe_symbol", &crate::raw::trace::Text(pipe_symbol)),
                 ("blocking_read", &blocking_read),
                 ("ptr", &ptr),
                 ("size", &size),
@@ -80,12 +80,12 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWriteHostPipeINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWriteHostPipeINTEL",
             &[
                 ("command_queue", &command_queue),
                 ("program", &program),
-                ("pipe_symbol", &crate::trace::Text(pipe_symbol)),
+                ("pipe_symbol", &crate::raw::trace::Text(pipe_symbol)),
                 ("blocking_write", &blocking_write),
                 ("ptr", &ptr),
                 ("size", &size),

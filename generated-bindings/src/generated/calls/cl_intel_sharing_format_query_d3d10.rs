@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -24,7 +24,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSupportedD3D10TextureFormatsINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSupportedD3D10TextureFormatsINTEL",
             &[
                 ("context", &context),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clHostMemAllocINTEL",
             &[
                 ("context", &context),
@@ -59,7 +59,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clDeviceMemAllocINTEL",
             &[
                 ("context", &context),
@@ -96,7 +96,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSharedMemAllocINTEL",
             &[
                 ("context", &context),
@@ -129,7 +129,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clMemFreeINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clMemFreeINTEL",
             &[("context", &context), ("ptr", &ptr)],
         );
@@ -153,7 +153,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clMemBlockingFreeINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clMemBlockingFreeINTEL",
             &[("context", &context), ("ptr", &ptr)],
         );
@@ -181,7 +181,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetMemAllocInfoINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetMemAllocInfoINTEL",
             &[
                 ("context", &context),
@@ -222,7 +222,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSetKernelArgMemPointerINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSetKernelArgMemPointerINTEL",
             &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
         );
@@ -251,7 +251,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMemsetINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMemsetINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -299,7 +299,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMemFillINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMemFillINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -349,7 +349,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMemcpyINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMemcpyINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -399,7 +399,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMigrateMemINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMigrateMemINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -446,7 +446,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueMemAdviseINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueMemAdviseINTEL",
             &[
                 ("command_queue", &command_queue),

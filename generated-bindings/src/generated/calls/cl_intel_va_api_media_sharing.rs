@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -25,7 +25,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceIDsFromVA_APIMediaAdapterINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
             &[
                 ("platform", &platform),
@@ -76,7 +76,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromVA_APIMediaSurfaceINTEL",
             &[
                 ("context", &context),
@@ -110,7 +110,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueAcquireVA_APIMediaSurfacesINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
             &[
                 ("command_queue", &command_queue),
@@ -154,7 +154,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReleaseVA_APIMediaSurfacesINTEL"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
             &[
                 ("command_queue", &command_queue),

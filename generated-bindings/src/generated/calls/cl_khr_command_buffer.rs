@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateCommandBufferKHR",
             &[
                 ("num_queues", &num_queues),
@@ -50,7 +50,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clFinalizeCommandBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clFinalizeCommandBufferKHR",
             &[("command_buffer", &command_buffer)],
         );
@@ -73,7 +73,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainCommandBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainCommandBufferKHR",
             &[("command_buffer", &command_buffer)],
         );
@@ -96,7 +96,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseCommandBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseCommandBufferKHR",
             &[("command_buffer", &command_buffer)],
         );
@@ -124,7 +124,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueCommandBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueCommandBufferKHR",
             &[
                 ("num_queues", &num_queues),
@@ -169,7 +169,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandBarrierWithWaitListKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandBarrierWithWaitListKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -221,7 +221,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandCopyBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandCopyBufferKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -287,7 +287,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandCopyBufferRectKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandCopyBufferRectKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -357,7 +357,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandCopyBufferToImageKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandCopyBufferToImageKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -419,7 +419,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandCopyImageKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandCopyImageKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -481,7 +481,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandCopyImageToBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandCopyImageToBufferKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -543,7 +543,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandFillBufferKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandFillBufferKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -604,7 +604,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandFillImageKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandFillImageKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -664,7 +664,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandNDRangeKernelKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandNDRangeKernelKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -725,7 +725,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandSVMMemcpyKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandSVMMemcpyKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -783,7 +783,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clCommandSVMMemFillKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCommandSVMMemFillKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -836,7 +836,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetCommandBufferInfoKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetCommandBufferInfoKHR",
             &[
                 ("command_buffer", &command_buffer),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clUpdateMutableCommandsKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clUpdateMutableCommandsKHR",
             &[
                 ("command_buffer", &command_buffer),
@@ -56,7 +56,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetMutableCommandInfoKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetMutableCommandInfoKHR",
             &[
                 ("command", &command),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -25,7 +25,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceIDsFromD3D10KHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceIDsFromD3D10KHR",
             &[
                 ("platform", &platform),
@@ -72,7 +72,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromD3D10BufferKHR",
             &[
                 ("context", &context),
@@ -104,7 +104,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromD3D10Texture2DKHR",
             &[
                 ("context", &context),
@@ -139,7 +139,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromD3D10Texture3DKHR",
             &[
                 ("context", &context),
@@ -175,7 +175,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueAcquireD3D10ObjectsKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueAcquireD3D10ObjectsKHR",
             &[
                 ("command_queue", &command_queue),
@@ -219,7 +219,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReleaseD3D10ObjectsKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReleaseD3D10ObjectsKHR",
             &[
                 ("command_queue", &command_queue),

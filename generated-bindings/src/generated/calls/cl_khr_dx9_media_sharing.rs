@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -26,7 +26,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetDeviceIDsFromDX9MediaAdapterKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetDeviceIDsFromDX9MediaAdapterKHR",
             &[
                 ("platform", &platform),
@@ -77,7 +77,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromDX9MediaSurfaceKHR",
             &[
                 ("context", &context),
@@ -114,7 +114,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueAcquireDX9MediaSurfacesKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueAcquireDX9MediaSurfacesKHR",
             &[
                 ("command_queue", &command_queue),
@@ -158,7 +158,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReleaseDX9MediaSurfacesKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReleaseDX9MediaSurfacesKHR",
             &[
                 ("command_queue", &command_queue),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetGLContextInfoKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetGLContextInfoKHR",
             &[
                 ("properties", &properties),
@@ -63,7 +63,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromGLBuffer",
             &[
                 ("context", &context),
@@ -97,7 +97,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromGLTexture",
             &[
                 ("context", &context),
@@ -132,7 +132,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromGLRenderbuffer",
             &[
                 ("context", &context),
@@ -162,7 +162,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetGLObjectInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetGLObjectInfo",
             &[
                 ("memobj", &memobj),
@@ -193,7 +193,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetGLTextureInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetGLTextureInfo",
             &[
                 ("memobj", &memobj),
@@ -235,7 +235,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueAcquireGLObjects"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueAcquireGLObjects",
             &[
                 ("command_queue", &command_queue),
@@ -279,7 +279,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueReleaseGLObjects"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueReleaseGLObjects",
             &[
                 ("command_queue", &command_queue),
@@ -323,7 +323,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromGLTexture2D",
             &[
                 ("context", &context),
@@ -360,7 +360,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateFromGLTexture3D",
             &[
                 ("context", &context),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,7 +21,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clIcdGetPlatformIDsKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clIcdGetPlatformIDsKHR",
             &[
                 ("num_entries", &num_entries),
@@ -49,9 +49,12 @@ impl crate::sys::Functions {
             return Err(Error::missing("clIcdGetFunctionAddressForPlatformKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clIcdGetFunctionAddressForPlatformKHR",
-            &[("platform", &platform), ("func_name", &crate::trace::Text(func_name))],
+            &[
+                ("platform", &platform),
+                ("func_name", &crate::raw::trace::Text(func_name)),
+            ],
         );
         // SAFETY: the caller's promise.
         let result = unsafe { function(platform, func_name) };
@@ -73,7 +76,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clIcdSetPlatformDispatchDataKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clIcdSetPlatformDispatchDataKHR",
             &[("platform", &platform), ("dispatch_data", &dispatch_data)],
         );

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,7 +21,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clCreateSemaphoreWithPropertiesKHR",
             &[("context", &context), ("sema_props", &sema_props)],
         );
@@ -51,7 +51,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueWaitSemaphoresKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueWaitSemaphoresKHR",
             &[
                 ("command_queue", &command_queue),
@@ -98,7 +98,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clEnqueueSignalSemaphoresKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clEnqueueSignalSemaphoresKHR",
             &[
                 ("command_queue", &command_queue),
@@ -143,7 +143,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSemaphoreInfoKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSemaphoreInfoKHR",
             &[
                 ("sema_object", &sema_object),
@@ -180,7 +180,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clReleaseSemaphoreKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clReleaseSemaphoreKHR",
             &[("sema_object", &sema_object)],
         );
@@ -203,7 +203,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clRetainSemaphoreKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clRetainSemaphoreKHR",
             &[("sema_object", &sema_object)],
         );

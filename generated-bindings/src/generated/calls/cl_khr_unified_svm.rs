@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,7 +23,7 @@ impl crate::sys::Functions {
         };
         let mut code = 0;
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMAllocWithPropertiesKHR",
             &[
                 ("context", &context),
@@ -57,7 +57,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clSVMFreeWithPropertiesKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clSVMFreeWithPropertiesKHR",
             &[
                 ("context", &context),
@@ -91,7 +91,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSVMPointerInfoKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSVMPointerInfoKHR",
             &[
                 ("context", &context),
@@ -137,7 +137,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetSVMSuggestedTypeIndexKHR"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetSVMSuggestedTypeIndexKHR",
             &[
                 ("context", &context),

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::error::check;
+use crate::raw::error::check;
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,7 +22,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clGetLayerInfo"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clGetLayerInfo",
             &[
                 ("param_name", &crate::LayerInfo::from_raw(param_name)),
@@ -55,7 +55,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clInitLayer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clInitLayer",
             &[
                 ("num_entries", &num_entries),
@@ -89,7 +89,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clInitLayerWithProperties"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start(
+        let call = crate::raw::trace::Call::start(
             "clInitLayerWithProperties",
             &[
                 ("num_entries", &num_entries),
@@ -123,7 +123,7 @@ impl crate::sys::Functions {
             return Err(Error::missing("clDeinitLayer"))
         };
         #[cfg(feature = "trace")]
-        let call = crate::trace::Call::start("clDeinitLayer", &[]);
+        let call = crate::raw::trace::Call::start("clDeinitLayer", &[]);
         // SAFETY: the caller's promise.
         let code = unsafe { function() };
         #[cfg(feature = "trace")] call.finish(Some(code), None);

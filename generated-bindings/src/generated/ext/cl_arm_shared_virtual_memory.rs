@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_arm_shared_virtual_memory` on one platform, at any revision.
 #[doc(alias = "cl_arm_shared_virtual_memory")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ArmSharedVirtualMemory(crate::Platform);
 
 impl ArmSharedVirtualMemory {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_arm_shared_virtual_memory",
         advertised_as: &["cl_arm_shared_virtual_memory"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ArmSharedVirtualMemory {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -85,7 +87,7 @@ impl crate::ext::ArmSharedVirtualMemory {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -109,7 +111,7 @@ impl crate::ext::ArmSharedVirtualMemory {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clSVMFreeARM(context.as_raw(), svm_pointer)?;
@@ -143,7 +145,11 @@ impl crate::ext::ArmSharedVirtualMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_svm_pointers = marshal::count(
             &[svm_pointers.len()],
             "num_svm_pointers",
@@ -196,7 +202,11 @@ impl crate::ext::ArmSharedVirtualMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -244,7 +254,11 @@ impl crate::ext::ArmSharedVirtualMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let pattern_size = marshal::count(&[pattern.len()], "pattern_size")?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -294,7 +308,11 @@ impl crate::ext::ArmSharedVirtualMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -340,7 +358,11 @@ impl crate::ext::ArmSharedVirtualMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -381,7 +403,7 @@ impl crate::ext::ArmSharedVirtualMemory {
         arg_value: *const c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver
@@ -406,7 +428,7 @@ impl crate::ext::ArmSharedVirtualMemory {
         param_value: &[u8],
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         let param_value_size = marshal::count(&[param_value.len()], "param_value_size")?;
         // SAFETY: the caller's promise.
         unsafe {

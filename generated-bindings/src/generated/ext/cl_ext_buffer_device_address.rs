@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_ext_buffer_device_address` on one platform, at revisions 1.0.2 to 1.x.
 #[doc(alias = "cl_ext_buffer_device_address")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ExtBufferDeviceAddress(crate::Platform);
 
 impl ExtBufferDeviceAddress {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_ext_buffer_device_address",
         advertised_as: &["cl_ext_buffer_device_address"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 2), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 2), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ExtBufferDeviceAddress {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -76,7 +78,7 @@ impl crate::ext::ExtBufferDeviceAddress {
         arg_value: u64,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_ext_device_fission` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_ext_device_fission")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ExtDeviceFission(crate::Platform);
 
 impl ExtDeviceFission {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_ext_device_fission",
         advertised_as: &["cl_ext_device_fission"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ExtDeviceFission {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -70,7 +72,7 @@ impl crate::ext::ExtDeviceFission {
     #[inline]
     pub unsafe fn release_device(&self, device: &crate::Device) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clReleaseDeviceEXT(device.as_raw())?;
@@ -88,7 +90,7 @@ impl crate::ext::ExtDeviceFission {
     #[inline]
     pub unsafe fn retain_device(&self, device: &crate::Device) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clRetainDeviceEXT(device.as_raw())?;
@@ -112,10 +114,10 @@ impl crate::ext::ExtDeviceFission {
         properties: &crate::PartitionPropertiesExt,
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
-        marshal::same_platform(driver, in_device.driver(), "in_device")?;
+        marshal::same_platform(driver, in_device.cached_platform(), "in_device")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::counted(
+            let result = crate::raw::library::reply::counted(
                 &|num_entries, out_devices, num_devices| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_ext_image_requirements_info` on one platform, at revision 0.5.0.
 #[doc(alias = "cl_ext_image_requirements_info")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ExtImageRequirementsInfo(crate::Platform);
 
 impl ExtImageRequirementsInfo {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_ext_image_requirements_info",
         advertised_as: &["cl_ext_image_requirements_info"],
-        revisions: crate::extension::Revisions::Range(
+        revisions: extension::Revisions::Range(
             Version::new(0, 5, 0),
             Version::new(0, 5, 0),
         ),
@@ -24,7 +26,7 @@ impl ExtImageRequirementsInfo {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -84,15 +86,15 @@ impl crate::ext::ExtImageRequirementsInfo {
         param_name: crate::ImageRequirementsInfoExt,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         let image_format = image_format.map(crate::ImageFormat::to_raw);
         if let Some(it) = image_desc.and_then(|it| it.buffer) {
-            marshal::same_platform(driver, it.driver(), "buffer")?;
+            marshal::same_platform(driver, it.cached_platform(), "buffer")?;
         }
         let image_desc = image_desc.map(crate::ImageDescription::to_raw);
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_ext_migrate_memobject` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_ext_migrate_memobject")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ExtMigrateMemobject(crate::Platform);
 
 impl ExtMigrateMemobject {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_ext_migrate_memobject",
         advertised_as: &["cl_ext_migrate_memobject"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ExtMigrateMemobject {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -79,13 +81,17 @@ impl crate::ext::ExtMigrateMemobject {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_mem_objects = marshal::count(&[mem_objects.len()], "num_mem_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],

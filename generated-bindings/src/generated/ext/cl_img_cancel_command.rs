@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_img_cancel_command` on one platform, at any revision.
 #[doc(alias = "cl_img_cancel_command")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ImgCancelCommand(crate::Platform);
 
 impl ImgCancelCommand {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_img_cancel_command",
         advertised_as: &["cl_img_cancel_command"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ImgCancelCommand {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -70,7 +72,7 @@ impl crate::ext::ImgCancelCommand {
             driver,
             event_list,
             "event_list",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_list = marshal::count(
             &[event_list.len()],

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_img_generate_mipmap` on one platform, at any revision.
 #[doc(alias = "cl_img_generate_mipmap")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct ImgGenerateMipmap(crate::Platform);
 
 impl ImgGenerateMipmap {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_img_generate_mipmap",
         advertised_as: &["cl_img_generate_mipmap"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl ImgGenerateMipmap {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -82,9 +84,13 @@ impl crate::ext::ImgGenerateMipmap {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
-        marshal::same_platform(driver, src_image.driver(), "src_image")?;
-        marshal::same_platform(driver, dst_image.driver(), "dst_image")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
+        marshal::same_platform(driver, src_image.cached_platform(), "src_image")?;
+        marshal::same_platform(driver, dst_image.cached_platform(), "dst_image")?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_accelerator` on one platform, at any revision.
 #[doc(alias = "cl_intel_accelerator")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct IntelAccelerator(crate::Platform);
 
 impl IntelAccelerator {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_accelerator",
         advertised_as: &["cl_intel_accelerator"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl IntelAccelerator {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -79,7 +81,7 @@ impl crate::ext::IntelAccelerator {
         descriptor: &[u8],
     ) -> Result<crate::AcceleratorIntel> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         let descriptor_size = marshal::count(&[descriptor.len()], "descriptor_size")?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -111,10 +113,10 @@ impl crate::ext::IntelAccelerator {
         param_name: crate::AcceleratorInfoIntel,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, accelerator.driver(), "accelerator")?;
+        marshal::same_platform(driver, accelerator.cached_platform(), "accelerator")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_program_scope_host_pipe` on one platform, at any revision.
 #[doc(alias = "cl_intel_program_scope_host_pipe")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct IntelProgramScopeHostPipe(crate::Platform);
 
 impl IntelProgramScopeHostPipe {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_program_scope_host_pipe",
         advertised_as: &["cl_intel_program_scope_host_pipe"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl IntelProgramScopeHostPipe {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -86,8 +88,12 @@ impl crate::ext::IntelProgramScopeHostPipe {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
-        marshal::same_platform(driver, program.driver(), "program")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
+        marshal::same_platform(driver, program.cached_platform(), "program")?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -138,8 +144,12 @@ impl crate::ext::IntelProgramScopeHostPipe {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
-        marshal::same_platform(driver, program.driver(), "program")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
+        marshal::same_platform(driver, program.cached_platform(), "program")?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",

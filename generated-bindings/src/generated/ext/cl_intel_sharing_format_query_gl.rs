@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_sharing_format_query_gl` on one platform, at any revision.
 #[doc(alias = "cl_intel_sharing_format_query_gl")]
@@ -10,13 +12,13 @@ use crate::{Result, Version, marshal};
 pub struct IntelSharingFormatQueryGl(crate::Platform);
 
 impl IntelSharingFormatQueryGl {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_sharing_format_query_gl",
         advertised_as: &[
             "cl_intel_sharing_format_query_gl",
             "cl_intel_sharing_format_query",
         ],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -24,7 +26,7 @@ impl IntelSharingFormatQueryGl {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -76,10 +78,10 @@ impl crate::ext::IntelSharingFormatQueryGl {
         image_type: crate::MemObjectType,
     ) -> Result<Vec<u32>> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: it only fills a list whose capacity it is told.
         unsafe {
-            let result = crate::library::reply::counted(
+            let result = crate::raw::library::reply::counted(
                 &|num_entries, gl_formats, num_texture_formats| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_sharing_format_query_va_api` on one platform, at any revision.
 #[doc(alias = "cl_intel_sharing_format_query_va_api")]
@@ -10,13 +12,13 @@ use crate::{Result, Version, marshal};
 pub struct IntelSharingFormatQueryVaApi(crate::Platform);
 
 impl IntelSharingFormatQueryVaApi {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_sharing_format_query_va_api",
         advertised_as: &[
             "cl_intel_sharing_format_query_va_api",
             "cl_intel_sharing_format_query",
         ],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -24,7 +26,7 @@ impl IntelSharingFormatQueryVaApi {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -77,10 +79,10 @@ impl crate::ext::IntelSharingFormatQueryVaApi {
         plane: u32,
     ) -> Result<Vec<sys::VAImageFormat>> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: it only fills a list whose capacity it is told.
         unsafe {
-            let result = crate::library::reply::counted(
+            let result = crate::raw::library::reply::counted(
                 &|num_entries, va_api_formats, num_surface_formats| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_unified_shared_memory` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_intel_unified_shared_memory")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct IntelUnifiedSharedMemory(crate::Platform);
 
 impl IntelUnifiedSharedMemory {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_unified_shared_memory",
         advertised_as: &["cl_intel_unified_shared_memory"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl IntelUnifiedSharedMemory {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -86,7 +88,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -118,8 +120,8 @@ impl crate::ext::IntelUnifiedSharedMemory {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -152,9 +154,9 @@ impl crate::ext::IntelUnifiedSharedMemory {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         if let Some(it) = device {
-            marshal::same_platform(driver, it.driver(), "device")?;
+            marshal::same_platform(driver, it.cached_platform(), "device")?;
         }
         // SAFETY: the caller's promise.
         unsafe {
@@ -185,7 +187,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         ptr: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clMemFreeINTEL(context.as_raw(), ptr)?;
@@ -207,7 +209,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         ptr: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clMemBlockingFreeINTEL(context.as_raw(), ptr)?;
@@ -232,10 +234,10 @@ impl crate::ext::IntelUnifiedSharedMemory {
         param_name: crate::MemInfoIntel,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()
@@ -268,7 +270,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         arg_value: *const c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver
@@ -297,7 +299,11 @@ impl crate::ext::IntelUnifiedSharedMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -344,7 +350,11 @@ impl crate::ext::IntelUnifiedSharedMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let pattern_size = marshal::count(&[pattern.len()], "pattern_size")?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -394,7 +404,11 @@ impl crate::ext::IntelUnifiedSharedMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -443,7 +457,11 @@ impl crate::ext::IntelUnifiedSharedMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -490,7 +508,11 @@ impl crate::ext::IntelUnifiedSharedMemory {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_intel_va_api_media_sharing` on one platform, at any revision.
 #[doc(alias = "cl_intel_va_api_media_sharing")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct IntelVaApiMediaSharing(crate::Platform);
 
 impl IntelVaApiMediaSharing {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_intel_va_api_media_sharing",
         advertised_as: &["cl_intel_va_api_media_sharing"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl IntelVaApiMediaSharing {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -91,10 +93,10 @@ impl crate::ext::IntelVaApiMediaSharing {
         media_adapter_set: crate::VaApiDeviceSetIntel,
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
-        marshal::same_platform(driver, platform.driver(), "platform")?;
+        marshal::same_platform(driver, platform.cached_platform(), "platform")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::counted(
+            let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
                     driver
                         .functions()
@@ -129,7 +131,7 @@ impl crate::ext::IntelVaApiMediaSharing {
         plane: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -161,13 +163,17 @@ impl crate::ext::IntelVaApiMediaSharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -212,13 +218,17 @@ impl crate::ext::IntelVaApiMediaSharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],

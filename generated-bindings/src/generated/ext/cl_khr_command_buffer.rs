@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_command_buffer` on one platform, at revisions 0.9.5 to 0.9.8. The extension is experimental.
 #[doc(alias = "cl_khr_command_buffer")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrCommandBuffer(crate::Platform);
 
 impl KhrCommandBuffer {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_command_buffer",
         advertised_as: &["cl_khr_command_buffer"],
-        revisions: crate::extension::Revisions::Range(
+        revisions: extension::Revisions::Range(
             Version::new(0, 9, 5),
             Version::new(0, 9, 8),
         ),
@@ -24,7 +26,7 @@ impl KhrCommandBuffer {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -118,7 +120,7 @@ impl crate::ext::KhrCommandBuffer {
             driver,
             queues,
             "queues",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -146,7 +148,11 @@ impl crate::ext::KhrCommandBuffer {
         command_buffer: &crate::CommandBufferKhr,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         // SAFETY: the caller's promise.
         unsafe {
             driver.functions().clFinalizeCommandBufferKHR(command_buffer.as_raw())?;
@@ -176,9 +182,13 @@ impl crate::ext::KhrCommandBuffer {
             driver,
             queues,
             "queues",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
             "num_events_in_wait_list",
@@ -224,9 +234,13 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
@@ -274,12 +288,16 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, src_buffer.driver(), "src_buffer")?;
-        marshal::same_platform(driver, dst_buffer.driver(), "dst_buffer")?;
+        marshal::same_platform(driver, src_buffer.cached_platform(), "src_buffer")?;
+        marshal::same_platform(driver, dst_buffer.cached_platform(), "dst_buffer")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -335,12 +353,16 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, src_buffer.driver(), "src_buffer")?;
-        marshal::same_platform(driver, dst_buffer.driver(), "dst_buffer")?;
+        marshal::same_platform(driver, src_buffer.cached_platform(), "src_buffer")?;
+        marshal::same_platform(driver, dst_buffer.cached_platform(), "dst_buffer")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -396,12 +418,16 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, src_buffer.driver(), "src_buffer")?;
-        marshal::same_platform(driver, dst_image.driver(), "dst_image")?;
+        marshal::same_platform(driver, src_buffer.cached_platform(), "src_buffer")?;
+        marshal::same_platform(driver, dst_image.cached_platform(), "dst_image")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -453,12 +479,16 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, src_image.driver(), "src_image")?;
-        marshal::same_platform(driver, dst_image.driver(), "dst_image")?;
+        marshal::same_platform(driver, src_image.cached_platform(), "src_image")?;
+        marshal::same_platform(driver, dst_image.cached_platform(), "dst_image")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -510,12 +540,16 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, src_image.driver(), "src_image")?;
-        marshal::same_platform(driver, dst_buffer.driver(), "dst_buffer")?;
+        marshal::same_platform(driver, src_image.cached_platform(), "src_image")?;
+        marshal::same_platform(driver, dst_buffer.cached_platform(), "dst_buffer")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -566,11 +600,15 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, buffer.driver(), "buffer")?;
+        marshal::same_platform(driver, buffer.cached_platform(), "buffer")?;
         let pattern_size = marshal::count(&[pattern.len()], "pattern_size")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
@@ -622,11 +660,15 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, image.driver(), "image")?;
+        marshal::same_platform(driver, image.cached_platform(), "image")?;
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
             "num_sync_points_in_wait_list",
@@ -676,11 +718,15 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         let work_dim = marshal::count(
             &[global_work_offset.len(), global_work_size.len(), local_work_size.len()],
             "work_dim",
@@ -735,9 +781,13 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
         let num_sync_points_in_wait_list = marshal::count(
             &[sync_point_wait_list.len()],
@@ -787,9 +837,13 @@ impl crate::ext::KhrCommandBuffer {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         if let Some(it) = command_queue {
-            marshal::same_platform(driver, it.driver(), "command_queue")?;
+            marshal::same_platform(driver, it.cached_platform(), "command_queue")?;
         }
         let pattern_size = marshal::count(&[pattern.len()], "pattern_size")?;
         let num_sync_points_in_wait_list = marshal::count(
@@ -834,10 +888,14 @@ impl crate::ext::KhrCommandBuffer {
         param_name: crate::CommandBufferInfoKhr,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_command_buffer_multi_device` on one platform, at revisions 0.9.0 to 0.9.2. The extension is experimental.
 #[doc(alias = "cl_khr_command_buffer_multi_device")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrCommandBufferMultiDevice(crate::Platform);
 
 impl KhrCommandBufferMultiDevice {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_command_buffer_multi_device",
         advertised_as: &["cl_khr_command_buffer_multi_device"],
-        revisions: crate::extension::Revisions::Range(
+        revisions: extension::Revisions::Range(
             Version::new(0, 9, 0),
             Version::new(0, 9, 2),
         ),
@@ -24,7 +26,7 @@ impl KhrCommandBufferMultiDevice {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -76,13 +78,17 @@ impl crate::ext::KhrCommandBufferMultiDevice {
         handles_ret: &mut [sys::cl_mutable_command_khr],
     ) -> Result<crate::CommandBufferKhr> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         let num_queues = marshal::count(&[queues.len()], "num_queues")?;
         let queues = marshal::handles(
             driver,
             queues,
             "queues",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_handles = marshal::count(
             &[handles.len(), handles_ret.len()],
@@ -92,7 +98,7 @@ impl crate::ext::KhrCommandBufferMultiDevice {
             driver,
             handles,
             "handles",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         // SAFETY: the caller's promise.
         unsafe {

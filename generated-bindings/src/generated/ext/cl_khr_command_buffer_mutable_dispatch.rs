@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_command_buffer_mutable_dispatch` on one platform, at revisions 0.9.2 to 0.9.5. The extension is experimental.
 #[doc(alias = "cl_khr_command_buffer_mutable_dispatch")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrCommandBufferMutableDispatch(crate::Platform);
 
 impl KhrCommandBufferMutableDispatch {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_command_buffer_mutable_dispatch",
         advertised_as: &["cl_khr_command_buffer_mutable_dispatch"],
-        revisions: crate::extension::Revisions::Range(
+        revisions: extension::Revisions::Range(
             Version::new(0, 9, 2),
             Version::new(0, 9, 5),
         ),
@@ -24,7 +26,7 @@ impl KhrCommandBufferMutableDispatch {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -83,7 +85,11 @@ impl crate::ext::KhrCommandBufferMutableDispatch {
         configs: &[*const c_void],
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, command_buffer.driver(), "command_buffer")?;
+        marshal::same_platform(
+            driver,
+            command_buffer.cached_platform(),
+            "command_buffer",
+        )?;
         let num_configs = marshal::count(
             &[config_types.len(), configs.len()],
             "num_configs",
@@ -118,10 +124,10 @@ impl crate::ext::KhrCommandBufferMutableDispatch {
         param_name: crate::MutableCommandInfoKhr,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, command.driver(), "command")?;
+        marshal::same_platform(driver, command.cached_platform(), "command")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_create_command_queue` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_khr_create_command_queue")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrCreateCommandQueue(crate::Platform);
 
 impl KhrCreateCommandQueue {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_create_command_queue",
         advertised_as: &["cl_khr_create_command_queue"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrCreateCommandQueue {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -76,8 +78,8 @@ impl crate::ext::KhrCreateCommandQueue {
         properties: &crate::QueueProperties,
     ) -> Result<crate::Queue> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_d3d11_sharing` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_khr_d3d11_sharing")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrD3d11Sharing(crate::Platform);
 
 impl KhrD3d11Sharing {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_d3d11_sharing",
         advertised_as: &["cl_khr_d3d11_sharing"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrD3d11Sharing {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -99,10 +101,10 @@ impl crate::ext::KhrD3d11Sharing {
         d3d_device_set: crate::D3d11DeviceSetKhr,
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
-        marshal::same_platform(driver, platform.driver(), "platform")?;
+        marshal::same_platform(driver, platform.cached_platform(), "platform")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::counted(
+            let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
                     driver
                         .functions()
@@ -136,7 +138,7 @@ impl crate::ext::KhrD3d11Sharing {
         resource: *mut sys::ID3D11Buffer,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -162,7 +164,7 @@ impl crate::ext::KhrD3d11Sharing {
         subresource: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -193,7 +195,7 @@ impl crate::ext::KhrD3d11Sharing {
         subresource: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -225,13 +227,17 @@ impl crate::ext::KhrD3d11Sharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -276,13 +282,17 @@ impl crate::ext::KhrD3d11Sharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],

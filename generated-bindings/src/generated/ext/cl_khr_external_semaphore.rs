@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_external_semaphore` on one platform, at revisions 0.9.0 to 1.x.
 #[doc(alias = "cl_khr_external_semaphore")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrExternalSemaphore(crate::Platform);
 
 impl KhrExternalSemaphore {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_external_semaphore",
         advertised_as: &["cl_khr_external_semaphore"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(0, 9, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(0, 9, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrExternalSemaphore {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -78,11 +80,11 @@ impl crate::ext::KhrExternalSemaphore {
         handle_type: crate::ExternalSemaphoreHandleTypeKhr,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, sema_object.driver(), "sema_object")?;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|handle_size, handle_ptr, handle_size_ret| {
                     driver
                         .functions()

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_external_semaphore_sync_fd` on one platform, at revisions 0.9.2 to 1.x.
 #[doc(alias = "cl_khr_external_semaphore_sync_fd")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrExternalSemaphoreSyncFd(crate::Platform);
 
 impl KhrExternalSemaphoreSyncFd {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_external_semaphore_sync_fd",
         advertised_as: &["cl_khr_external_semaphore_sync_fd"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(0, 9, 2), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(0, 9, 2), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrExternalSemaphoreSyncFd {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -76,7 +78,7 @@ impl crate::ext::KhrExternalSemaphoreSyncFd {
         fd: i32,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, sema_object.driver(), "sema_object")?;
+        marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_gl_sharing` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_khr_gl_sharing")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrGlSharing(crate::Platform);
 
 impl KhrGlSharing {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_gl_sharing",
         advertised_as: &["cl_khr_gl_sharing", "cl_APPLE_gl_sharing"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrGlSharing {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -90,7 +92,7 @@ impl crate::ext::KhrGlSharing {
         properties.0.set(sys::CL_CONTEXT_PLATFORM as _, &[driver.as_raw() as _]);
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()
@@ -122,7 +124,7 @@ impl crate::ext::KhrGlSharing {
         bufobj: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -150,7 +152,7 @@ impl crate::ext::KhrGlSharing {
         texture: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -181,7 +183,7 @@ impl crate::ext::KhrGlSharing {
         renderbuffer: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -205,7 +207,7 @@ impl crate::ext::KhrGlSharing {
         memobj: &crate::MemObject,
     ) -> Result<(crate::GlObjectType, u32)> {
         let driver = self.0;
-        marshal::same_platform(driver, memobj.driver(), "memobj")?;
+        marshal::same_platform(driver, memobj.cached_platform(), "memobj")?;
         let mut gl_object_type = core::mem::MaybeUninit::zeroed();
         let mut gl_object_name = core::mem::MaybeUninit::zeroed();
         // SAFETY: it only writes two numbers.
@@ -240,10 +242,10 @@ impl crate::ext::KhrGlSharing {
         param_name: crate::GlTextureInfo,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, memobj.driver(), "memobj")?;
+        marshal::same_platform(driver, memobj.cached_platform(), "memobj")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()
@@ -277,13 +279,17 @@ impl crate::ext::KhrGlSharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -328,13 +334,17 @@ impl crate::ext::KhrGlSharing {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_objects = marshal::count(&[mem_objects.len()], "num_objects")?;
         let mem_objects = marshal::handles(
             driver,
             mem_objects,
             "mem_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -379,7 +389,7 @@ impl crate::ext::KhrGlSharing {
         texture: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -412,7 +422,7 @@ impl crate::ext::KhrGlSharing {
         texture: u32,
     ) -> Result<crate::MemObject> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_icd` on one platform, at revisions 1.0.0 to 2.x.
 #[doc(alias = "cl_khr_icd")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrIcd(crate::Platform);
 
 impl KhrIcd {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_icd",
         advertised_as: &["cl_khr_icd"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 2),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 2),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrIcd {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it

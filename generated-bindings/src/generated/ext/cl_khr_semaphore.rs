@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_semaphore` on one platform, at revisions 0.9.1 to 1.x.
 #[doc(alias = "cl_khr_semaphore")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrSemaphore(crate::Platform);
 
 impl KhrSemaphore {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_semaphore",
         advertised_as: &["cl_khr_semaphore"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(0, 9, 1), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(0, 9, 1), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrSemaphore {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -81,7 +83,7 @@ impl crate::ext::KhrSemaphore {
         sema_props: &crate::SemaphorePropertiesKhr,
     ) -> Result<crate::SemaphoreKhr> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the properties that name a foreign object are unsafe to set.
         unsafe {
             let result = driver
@@ -112,7 +114,11 @@ impl crate::ext::KhrSemaphore {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_sema_objects = marshal::count(
             &[sema_objects.len(), sema_payload_list.len()],
             "num_sema_objects",
@@ -121,7 +127,7 @@ impl crate::ext::KhrSemaphore {
             driver,
             sema_objects,
             "sema_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -168,7 +174,11 @@ impl crate::ext::KhrSemaphore {
         event_wait_list: &[&crate::Event],
     ) -> Result<crate::Event> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
         let num_sema_objects = marshal::count(
             &[sema_objects.len(), sema_payload_list.len()],
             "num_sema_objects",
@@ -177,7 +187,7 @@ impl crate::ext::KhrSemaphore {
             driver,
             sema_objects,
             "sema_objects",
-            |it| (it.driver(), it.as_raw()),
+            |it| (it.cached_platform(), it.as_raw()),
         )?;
         let num_events_in_wait_list = marshal::count(
             &[event_wait_list.len()],
@@ -222,10 +232,10 @@ impl crate::ext::KhrSemaphore {
         param_name: crate::SemaphoreInfoKhr,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, sema_object.driver(), "sema_object")?;
+        marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

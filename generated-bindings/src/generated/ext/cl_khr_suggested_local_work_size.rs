@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_suggested_local_work_size` on one platform, at revisions 1.0.0 to 1.x.
 #[doc(alias = "cl_khr_suggested_local_work_size")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrSuggestedLocalWorkSize(crate::Platform);
 
 impl KhrSuggestedLocalWorkSize {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_suggested_local_work_size",
         advertised_as: &["cl_khr_suggested_local_work_size"],
-        revisions: crate::extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
+        revisions: extension::Revisions::ThroughMajor(Version::new(1, 0, 0), 1),
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl KhrSuggestedLocalWorkSize {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -78,8 +80,12 @@ impl crate::ext::KhrSuggestedLocalWorkSize {
         suggested_local_work_size: &mut [usize],
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, command_queue.driver(), "command_queue")?;
-        marshal::same_platform(driver, kernel.driver(), "kernel")?;
+        marshal::same_platform(
+            driver,
+            command_queue.cached_platform(),
+            "command_queue",
+        )?;
+        marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         let work_dim = marshal::count(
             &[
                 global_work_offset.len(),

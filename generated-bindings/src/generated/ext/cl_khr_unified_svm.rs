@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_khr_unified_svm` on one platform, at revision 0.9.0. The extension is experimental.
 #[doc(alias = "cl_khr_unified_svm")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct KhrUnifiedSvm(crate::Platform);
 
 impl KhrUnifiedSvm {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_khr_unified_svm",
         advertised_as: &["cl_khr_unified_svm"],
-        revisions: crate::extension::Revisions::Range(
+        revisions: extension::Revisions::Range(
             Version::new(0, 9, 0),
             Version::new(0, 9, 0),
         ),
@@ -24,7 +26,7 @@ impl KhrUnifiedSvm {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -89,7 +91,7 @@ impl crate::ext::KhrUnifiedSvm {
         size: usize,
     ) -> Result<*mut c_void> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             let result = driver
@@ -120,7 +122,7 @@ impl crate::ext::KhrUnifiedSvm {
         ptr: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the caller's promise.
         unsafe {
             driver
@@ -153,13 +155,13 @@ impl crate::ext::KhrUnifiedSvm {
         param_name: crate::SvmPointerInfoKhr,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         if let Some(it) = device {
-            marshal::same_platform(driver, it.driver(), "device")?;
+            marshal::same_platform(driver, it.cached_platform(), "device")?;
         }
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()
@@ -197,7 +199,7 @@ impl crate::ext::KhrUnifiedSvm {
         size: usize,
     ) -> Result<u32> {
         let driver = self.0;
-        marshal::same_platform(driver, context.driver(), "context")?;
+        marshal::same_platform(driver, context.cached_platform(), "context")?;
         let mut suggested_svm_type_index = core::mem::MaybeUninit::zeroed();
         // SAFETY: the caller's promise.
         unsafe {

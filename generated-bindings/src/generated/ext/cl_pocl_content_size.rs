@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_pocl_content_size` on one platform, at any revision.
 #[doc(alias = "cl_pocl_content_size")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct PoclContentSize(crate::Platform);
 
 impl PoclContentSize {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_pocl_content_size",
         advertised_as: &["cl_pocl_content_size"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl PoclContentSize {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -75,10 +77,10 @@ impl crate::ext::PoclContentSize {
         content_size_buffer: &crate::MemObject,
     ) -> Result<()> {
         let driver = self.0;
-        marshal::same_platform(driver, buffer.driver(), "buffer")?;
+        marshal::same_platform(driver, buffer.cached_platform(), "buffer")?;
         marshal::same_platform(
             driver,
-            content_size_buffer.driver(),
+            content_size_buffer.cached_platform(),
             "content_size_buffer",
         )?;
         // SAFETY: the caller's promise.

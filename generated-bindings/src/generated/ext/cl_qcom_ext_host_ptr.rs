@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// The commands of `cl_qcom_ext_host_ptr` on one platform, at any revision.
 #[doc(alias = "cl_qcom_ext_host_ptr")]
@@ -10,10 +12,10 @@ use crate::{Result, Version, marshal};
 pub struct QcomExtHostPtr(crate::Platform);
 
 impl QcomExtHostPtr {
-    const NEEDS: crate::extension::Needs = crate::extension::Needs {
+    const NEEDS: extension::Needs = extension::Needs {
         extension: "cl_qcom_ext_host_ptr",
         advertised_as: &["cl_qcom_ext_host_ptr"],
-        revisions: crate::extension::Revisions::Any,
+        revisions: extension::Revisions::Any,
     };
 
     /// The table for `device`, if it has the extension at an accepted revision.
@@ -21,7 +23,7 @@ impl QcomExtHostPtr {
     pub fn new(device: &crate::Device) -> Result<Self> {
         Self::NEEDS.check_device(device)?;
         // SAFETY: the revision has just been checked.
-        unsafe { Self::new_unchecked(device.driver()) }
+        unsafe { Self::new_unchecked(device.cached_platform()) }
     }
 
     /// The table for `platform`, if it or one of its devices has the extension, and none has it
@@ -75,11 +77,11 @@ impl crate::ext::QcomExtHostPtr {
         param_name: crate::ImagePitchInfoQcom,
     ) -> Result<Vec<u8>> {
         let driver = self.0;
-        marshal::same_platform(driver, device.driver(), "device")?;
+        marshal::same_platform(driver, device.cached_platform(), "device")?;
         let image_format = image_format.to_raw();
         // SAFETY: the caller's promise.
         unsafe {
-            let result = crate::library::reply::array(
+            let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
                     driver
                         .functions()

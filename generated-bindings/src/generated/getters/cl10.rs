@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Platform {
     /// Starts a query of `clGetPlatformInfo`.
@@ -11,12 +13,12 @@ impl crate::Platform {
     pub(crate) fn platform_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -78,12 +80,12 @@ impl crate::Device {
     pub(crate) fn device_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -470,12 +472,12 @@ impl crate::Context {
     pub(crate) fn context_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -516,12 +518,12 @@ impl crate::Queue {
     pub(crate) fn command_queue_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -571,12 +573,12 @@ impl crate::MemObject {
     pub(crate) fn mem_object_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -647,12 +649,12 @@ impl crate::Image {
     pub(crate) fn image_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -721,12 +723,12 @@ impl crate::Sampler {
     pub(crate) fn sampler_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -785,12 +787,12 @@ impl crate::Program {
     pub(crate) fn program_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -851,16 +853,16 @@ impl crate::Program {
         &self,
         device: &crate::Device,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
-                    marshal::same_platform(driver, device.driver(), "device")?;
+                    marshal::same_platform(driver, device.cached_platform(), "device")?;
                     driver
                         .functions()
                         .clGetProgramBuildInfo(
@@ -907,12 +909,12 @@ impl crate::KernelHandle {
     pub(crate) fn kernel_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -966,16 +968,16 @@ impl crate::KernelHandle {
         &self,
         device: &crate::Device,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
-                    marshal::same_platform(driver, device.driver(), "device")?;
+                    marshal::same_platform(driver, device.cached_platform(), "device")?;
                     driver
                         .functions()
                         .clGetKernelWorkGroupInfo(
@@ -1042,12 +1044,12 @@ impl crate::Event {
     pub(crate) fn event_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
@@ -1097,12 +1099,12 @@ impl crate::Event {
     pub(crate) fn event_profiling_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {

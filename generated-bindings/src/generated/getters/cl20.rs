@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Device {
     /// Queries `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`. Since [OpenCL 2.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_DEVICE_QUEUE_ON_HOST_PROPERTIES).
@@ -163,12 +165,12 @@ impl crate::Pipe {
     pub(crate) fn pipe_info(
         &self,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Device {
     /// Queries `CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`. From [`cl_arm_core_id`](https://registry.khronos.org/OpenCL/).

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::MemObject {
     /// Queries `CL_MEM_DEVICE_ADDRESS_EXT`. From [`cl_ext_buffer_device_address`](https://registry.khronos.org/OpenCL/).

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Context {
     /// Queries `CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`. From [`cl_ext_image_from_buffer`](https://registry.khronos.org/OpenCL/).

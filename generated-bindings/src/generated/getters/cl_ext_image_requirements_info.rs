@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Context {
     /// Starts a query of `clGetImageRequirementsInfoEXT`.
@@ -15,19 +17,19 @@ impl crate::Context {
         image_format: Option<&crate::ImageFormat>,
         image_desc: Option<&crate::ImageDescription>,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {
                     crate::ext::ExtImageRequirementsInfo::for_platform(driver)?;
                     let image_format = image_format.map(crate::ImageFormat::to_raw);
                     if let Some(it) = image_desc.and_then(|it| it.buffer) {
-                        marshal::same_platform(driver, it.driver(), "buffer")?;
+                        marshal::same_platform(driver, it.cached_platform(), "buffer")?;
                     }
                     let image_desc = image_desc.map(crate::ImageDescription::to_raw);
                     driver

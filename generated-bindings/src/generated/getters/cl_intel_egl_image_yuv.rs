@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Image {
     /// Queries `CL_EGL_YUV_PLANE_INTEL`. From [`cl_intel_egl_image_yuv`](https://registry.khronos.org/OpenCL/).

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::KernelHandle {
     /// Queries `CL_KERNEL_ALLOCATIONS_INFO_INTEL`. From [`cl_intel_kernel_allocations_info`](https://registry.khronos.org/OpenCL/).

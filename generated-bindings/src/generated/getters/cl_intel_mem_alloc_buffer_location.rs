@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 #[cfg(feature = "cl_intel_unified_shared_memory")]
 impl crate::Context {
     /// Queries `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From [`cl_intel_mem_alloc_buffer_location`](https://registry.khronos.org/OpenCL/).

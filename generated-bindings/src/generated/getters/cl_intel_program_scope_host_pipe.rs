@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Program {
     /// Queries `CL_PROGRAM_NUM_HOST_PIPES_INTEL`. From [`cl_intel_program_scope_host_pipe`](https://registry.khronos.org/OpenCL/).

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Device {
     /// Queries `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`. From [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/).
@@ -69,12 +71,12 @@ impl crate::Context {
         &self,
         ptr: *const c_void,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {

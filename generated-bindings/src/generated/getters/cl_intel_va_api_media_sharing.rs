@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::MemObject {
     /// Queries `CL_MEM_VA_API_MEDIA_SURFACE_INTEL`. From [`cl_intel_va_api_media_sharing`](https://registry.khronos.org/OpenCL/).

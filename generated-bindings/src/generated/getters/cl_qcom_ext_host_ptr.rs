@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 impl crate::Device {
     /// Queries `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`. From [`cl_qcom_ext_host_ptr`](https://registry.khronos.org/OpenCL/).
@@ -28,12 +30,12 @@ impl crate::Device {
         image_height: usize,
         image_format: &crate::ImageFormat,
         query: u32,
-    ) -> crate::info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.driver();
+    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
+        let driver = self.cached_platform();
         // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
         // getter decodes the type that the overlay gives its query.
         unsafe {
-            crate::info::Query::new(
+            info::Query::new(
                 driver,
                 query,
                 move |room, place, used| {

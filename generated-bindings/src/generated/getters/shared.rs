@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 #[cfg(any(feature = "cl12", feature = "cl_khr_fp64"))]
 impl crate::Device {
     /// Queries `CL_DEVICE_DOUBLE_FP_CONFIG`. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_DEVICE_DOUBLE_FP_CONFIG).

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A `cl_device_id`.
 ///
@@ -11,7 +13,7 @@ use crate::{Result, Version, marshal};
 #[doc(alias = "clRetainDevice")]
 #[doc(alias = "clReleaseDevice")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Device(pub(crate) crate::handle::Handle<()>);
+pub struct Device(pub(crate) handle::Handle<()>);
 
 impl Device {
     /// The raw handle, which stays valid while `self` does.
@@ -30,22 +32,22 @@ impl Device {
         raw: sys::cl_device_id,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Device {
+impl handle::Kind for Device {
     type State = ();
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<()>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -69,7 +71,7 @@ impl crate::handle::Kind for Device {
 #[doc(alias = "clRetainContext")]
 #[doc(alias = "clReleaseContext")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Context(pub(crate) crate::handle::Handle<crate::state::ContextState>);
+pub struct Context(pub(crate) handle::Handle<state::ContextState>);
 
 impl Context {
     /// The raw handle, which stays valid while `self` does.
@@ -88,22 +90,22 @@ impl Context {
         raw: sys::cl_context,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Context {
-    type State = crate::state::ContextState;
+impl handle::Kind for Context {
+    type State = state::ContextState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::ContextState>) -> Self {
+    fn wrap(handle: handle::Handle<state::ContextState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -127,7 +129,7 @@ impl crate::handle::Kind for Context {
 #[doc(alias = "clRetainCommandQueue")]
 #[doc(alias = "clReleaseCommandQueue")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Queue(pub(crate) crate::handle::Handle<crate::state::QueueState>);
+pub struct Queue(pub(crate) handle::Handle<state::QueueState>);
 
 impl Queue {
     /// The raw handle, which stays valid while `self` does.
@@ -146,22 +148,22 @@ impl Queue {
         raw: sys::cl_command_queue,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Queue {
-    type State = crate::state::QueueState;
+impl handle::Kind for Queue {
+    type State = state::QueueState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::QueueState>) -> Self {
+    fn wrap(handle: handle::Handle<state::QueueState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -185,7 +187,7 @@ impl crate::handle::Kind for Queue {
 #[doc(alias = "clRetainMemObject")]
 #[doc(alias = "clReleaseMemObject")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MemObject(pub(crate) crate::handle::Handle<crate::state::MemObjectState>);
+pub struct MemObject(pub(crate) handle::Handle<state::MemObjectState>);
 
 impl MemObject {
     /// The raw handle, which stays valid while `self` does.
@@ -201,22 +203,22 @@ impl MemObject {
     #[inline]
     pub unsafe fn from_raw(platform: crate::Platform, raw: sys::cl_mem) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for MemObject {
-    type State = crate::state::MemObjectState;
+impl handle::Kind for MemObject {
+    type State = state::MemObjectState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::MemObjectState>) -> Self {
+    fn wrap(handle: handle::Handle<state::MemObjectState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -240,7 +242,7 @@ impl crate::handle::Kind for MemObject {
 #[doc(alias = "clRetainProgram")]
 #[doc(alias = "clReleaseProgram")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Program(pub(crate) crate::handle::Handle<crate::state::ProgramState>);
+pub struct Program(pub(crate) handle::Handle<state::ProgramState>);
 
 impl Program {
     /// The raw handle, which stays valid while `self` does.
@@ -259,22 +261,22 @@ impl Program {
         raw: sys::cl_program,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Program {
-    type State = crate::state::ProgramState;
+impl handle::Kind for Program {
+    type State = state::ProgramState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::ProgramState>) -> Self {
+    fn wrap(handle: handle::Handle<state::ProgramState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -298,7 +300,7 @@ impl crate::handle::Kind for Program {
 #[doc(alias = "clRetainKernel")]
 #[doc(alias = "clReleaseKernel")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct KernelHandle(pub(crate) crate::handle::Handle<()>);
+pub struct KernelHandle(pub(crate) handle::Handle<()>);
 
 impl KernelHandle {
     /// The raw handle, which stays valid while `self` does.
@@ -317,22 +319,22 @@ impl KernelHandle {
         raw: sys::cl_kernel,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for KernelHandle {
+impl handle::Kind for KernelHandle {
     type State = ();
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<()>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -356,7 +358,7 @@ impl crate::handle::Kind for KernelHandle {
 #[doc(alias = "clRetainEvent")]
 #[doc(alias = "clReleaseEvent")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Event(pub(crate) crate::handle::Handle<crate::state::EventState>);
+pub struct Event(pub(crate) handle::Handle<state::EventState>);
 
 impl Event {
     /// The raw handle, which stays valid while `self` does.
@@ -375,22 +377,22 @@ impl Event {
         raw: sys::cl_event,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Event {
-    type State = crate::state::EventState;
+impl handle::Kind for Event {
+    type State = state::EventState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::EventState>) -> Self {
+    fn wrap(handle: handle::Handle<state::EventState>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -414,7 +416,7 @@ impl crate::handle::Kind for Event {
 #[doc(alias = "clRetainSampler")]
 #[doc(alias = "clReleaseSampler")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sampler(pub(crate) crate::handle::Handle<crate::state::SamplerState>);
+pub struct Sampler(pub(crate) handle::Handle<state::SamplerState>);
 
 impl Sampler {
     /// The raw handle, which stays valid while `self` does.
@@ -433,22 +435,22 @@ impl Sampler {
         raw: sys::cl_sampler,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for Sampler {
-    type State = crate::state::SamplerState;
+impl handle::Kind for Sampler {
+    type State = state::SamplerState;
     #[inline]
-    fn wrap(handle: crate::handle::Handle<crate::state::SamplerState>) -> Self {
+    fn wrap(handle: handle::Handle<state::SamplerState>) -> Self {
         Self(handle)
     }
     #[inline]

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A `cl_accelerator_intel`.
 ///
@@ -11,7 +13,7 @@ use crate::{Result, Version, marshal};
 #[doc(alias = "clRetainAcceleratorINTEL")]
 #[doc(alias = "clReleaseAcceleratorINTEL")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct AcceleratorIntel(pub(crate) crate::handle::Handle<()>);
+pub struct AcceleratorIntel(pub(crate) handle::Handle<()>);
 
 impl AcceleratorIntel {
     /// The raw handle, which stays valid while `self` does.
@@ -30,22 +32,22 @@ impl AcceleratorIntel {
         raw: sys::cl_accelerator_intel,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for AcceleratorIntel {
+impl handle::Kind for AcceleratorIntel {
     type State = ();
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<()>) -> Self {
         Self(handle)
     }
     #[inline]

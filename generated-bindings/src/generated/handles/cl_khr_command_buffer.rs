@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A `cl_command_buffer_khr`.
 ///
@@ -11,7 +13,7 @@ use crate::{Result, Version, marshal};
 #[doc(alias = "clRetainCommandBufferKHR")]
 #[doc(alias = "clReleaseCommandBufferKHR")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CommandBufferKhr(pub(crate) crate::handle::Handle<()>);
+pub struct CommandBufferKhr(pub(crate) handle::Handle<()>);
 
 impl CommandBufferKhr {
     /// The raw handle, which stays valid while `self` does.
@@ -30,22 +32,22 @@ impl CommandBufferKhr {
         raw: sys::cl_command_buffer_khr,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for CommandBufferKhr {
+impl handle::Kind for CommandBufferKhr {
     type State = ();
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<()>) -> Self {
         Self(handle)
     }
     #[inline]
@@ -67,7 +69,7 @@ impl crate::handle::Kind for CommandBufferKhr {
 /// It is not counted: it lives as long as the object that it came from. From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#cl_mutable_command_khr).
 #[doc(alias = "cl_mutable_command_khr")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct MutableCommandKhr(pub(crate) crate::handle::Handle<()>);
+pub struct MutableCommandKhr(pub(crate) handle::Handle<()>);
 
 impl MutableCommandKhr {
     /// The raw handle, which stays valid while `self` does.
@@ -86,22 +88,22 @@ impl MutableCommandKhr {
         raw: sys::cl_mutable_command_khr,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { crate::handle::Kind::share(platform, raw.cast()) }
+        unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
     /// The platform whose functions take this object.
     #[inline]
     #[allow(dead_code)]
-    pub(crate) fn driver(&self) -> crate::Platform {
+    pub(crate) fn cached_platform(&self) -> crate::Platform {
         self.0.platform()
     }
 }
 
 #[allow(unused_variables)]
-impl crate::handle::Kind for MutableCommandKhr {
+impl handle::Kind for MutableCommandKhr {
     type State = ();
     #[inline]
-    fn wrap(handle: crate::handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<()>) -> Self {
         Self(handle)
     }
     #[inline]

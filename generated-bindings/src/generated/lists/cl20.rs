@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A list of `cl_pipe_properties`.
 ///
@@ -10,7 +12,7 @@ use crate::{Result, Version, marshal};
 #[doc(alias = "cl_pipe_properties")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct PipeProperties(pub(crate) crate::property::List<sys::cl_pipe_properties>);
+pub struct PipeProperties(pub(crate) property::List<sys::cl_pipe_properties>);
 
 impl PipeProperties {
     /// The empty list.

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A list of `cl_import_properties_arm`.
 ///
@@ -10,9 +12,7 @@ use crate::{Result, Version, marshal};
 #[doc(alias = "cl_import_properties_arm")]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct ImportPropertiesArm(
-    pub(crate) crate::property::List<sys::cl_import_properties_arm>,
-);
+pub struct ImportPropertiesArm(pub(crate) property::List<sys::cl_import_properties_arm>);
 
 impl ImportPropertiesArm {
     /// The empty list.

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A list of `cl_command_buffer_properties_khr`.
 ///
@@ -11,7 +13,7 @@ use crate::{Result, Version, marshal};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct CommandBufferPropertiesKhr(
-    pub(crate) crate::property::List<sys::cl_command_buffer_properties_khr>,
+    pub(crate) property::List<sys::cl_command_buffer_properties_khr>,
 );
 
 impl CommandBufferPropertiesKhr {
@@ -79,7 +81,7 @@ impl CommandBufferPropertiesKhr {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct CommandPropertiesKhr(
-    pub(crate) crate::property::List<sys::cl_command_properties_khr>,
+    pub(crate) property::List<sys::cl_command_properties_khr>,
 );
 
 impl CommandPropertiesKhr {

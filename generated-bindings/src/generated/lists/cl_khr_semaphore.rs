@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A list of `cl_semaphore_properties_khr`.
 ///
@@ -11,7 +13,7 @@ use crate::{Result, Version, marshal};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct SemaphorePropertiesKhr(
-    pub(crate) crate::property::List<sys::cl_semaphore_properties_khr>,
+    pub(crate) property::List<sys::cl_semaphore_properties_khr>,
 );
 
 impl SemaphorePropertiesKhr {

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A list of `cl_queue_properties`.
 ///
@@ -22,7 +24,7 @@ use crate::{Result, Version, marshal};
 )]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct QueueProperties(pub(crate) crate::property::List<sys::cl_queue_properties>);
+pub struct QueueProperties(pub(crate) property::List<sys::cl_queue_properties>);
 #[cfg(
     any(
         feature = "cl20",
@@ -176,9 +178,7 @@ impl QueueProperties {
 #[cfg(any(feature = "cl20", feature = "cl_khr_mipmap_image"))]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct SamplerProperties(
-    pub(crate) crate::property::List<sys::cl_sampler_properties>,
-);
+pub struct SamplerProperties(pub(crate) property::List<sys::cl_sampler_properties>);
 #[cfg(any(feature = "cl20", feature = "cl_khr_mipmap_image"))]
 impl SamplerProperties {
     /// The empty list.
@@ -278,7 +278,7 @@ impl SamplerProperties {
 )]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct MemProperties(pub(crate) crate::property::List<sys::cl_mem_properties>);
+pub struct MemProperties(pub(crate) property::List<sys::cl_mem_properties>);
 #[cfg(
     any(
         feature = "cl30",
@@ -473,7 +473,7 @@ impl MemProperties {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct PartitionProperties(
-    pub(crate) crate::property::List<sys::cl_device_partition_property>,
+    pub(crate) property::List<sys::cl_device_partition_property>,
 );
 #[cfg(any(feature = "cl12", feature = "cl_intel_device_partition_by_names"))]
 impl PartitionProperties {
@@ -576,7 +576,7 @@ impl PartitionProperties {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct EglImagePropertiesKhr(
-    pub(crate) crate::property::List<sys::cl_egl_image_properties_khr>,
+    pub(crate) property::List<sys::cl_egl_image_properties_khr>,
 );
 #[cfg(any(feature = "cl_khr_egl_image", feature = "cl_intel_egl_image_yuv"))]
 impl EglImagePropertiesKhr {
@@ -636,9 +636,7 @@ impl EglImagePropertiesKhr {
 )]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
-pub struct MemPropertiesIntel(
-    pub(crate) crate::property::List<sys::cl_mem_properties_intel>,
-);
+pub struct MemPropertiesIntel(pub(crate) property::List<sys::cl_mem_properties_intel>);
 #[cfg(
     any(
         feature = "cl_intel_unified_shared_memory",

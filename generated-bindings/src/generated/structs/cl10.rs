@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A typed `cl_image_format`.
 #[doc(alias = "cl_image_format")]

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A typed `VAImageFormat`. From [`cl_intel_sharing_format_query_va_api`](https://registry.khronos.org/OpenCL/).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,9 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::{Result, Version, marshal};
+use crate::objects::support::{handle, info, marshal, property};
+use crate::objects::{extension, state};
+use crate::{Result, Version};
 
 /// A typed `cl_mem_android_native_buffer_host_ptr`. From [`cl_qcom_android_native_buffer_host_ptr`](https://registry.khronos.org/OpenCL/).
 #[doc(alias = "cl_mem_android_native_buffer_host_ptr")]

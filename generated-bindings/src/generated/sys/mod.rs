@@ -2,7 +2,7 @@
 
 //! The C API under its C names: types, constants and tables of functions.
 
-pub use crate::library::*;
+pub use crate::raw::library::*;
 mod functions;
 pub use self::functions::Functions;
 #[cfg(feature = "link")]

@@ -1,0 +1,229 @@
+//! Recording commands into a command buffer.
+
+use super::buffer::{CommandBuffer, Contents};
+use super::{Touch, Tracker};
+use crate::ext::KhrCommandBuffer;
+use crate::objects::support::convert::{count, pointer_or_null};
+use crate::objects::support::handle::KeepAlive;
+use crate::{
+    CommandBufferFlagsKhr, CommandBufferPropertiesKhr, Context, MemObject, Queue, Result, sys,
+};
+use std::sync::Arc;
+
+// Revision 0.9.8 moved these to the mutable-dispatch extension, but earlier drivers need them without it.
+const CAPABILITY_SIMULTANEOUS_USE: u64 = 1 << 2;
+const SIMULTANEOUS_USE: u64 = 1 << 0;
+
+/// A command buffer that is being recorded. See [`Queue::record`].
+///
+/// Its commands take what the queue's take, with the same checks, and are ordered as they would be
+/// on that queue. Nothing runs before a replay.
+#[must_use = "a recording does nothing until it is finished and replayed"]
+pub struct Recording {
+    contents: Contents,
+    queue: Queue,
+    /// The command that all later ones follow.
+    fence: Option<sys::cl_sync_point_khr>,
+    /// What the commands since then touch, and whether they write it.
+    unfenced: Vec<(sys::cl_sync_point_khr, Tracker, bool)>,
+}
+
+/// The parameters that every `clCommand*KHR` command shares.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordSlots {
+    pub(crate) cl: &'static sys::Functions,
+    pub(crate) buffer: sys::cl_command_buffer_khr,
+    pub(crate) count: u32,
+    pub(crate) list: *const sys::cl_sync_point_khr,
+    pub(crate) point: *mut sys::cl_sync_point_khr,
+}
+
+/// Calls a `clCommand*KHR` command with its own parameters between the shared ones.
+macro_rules! record {
+    ($slots:ident.$command:ident($($parameter:expr),* $(,)?)) => {
+        $slots.cl.$command(
+            $slots.buffer,
+            std::ptr::null_mut(),
+            std::ptr::null(),
+            $($parameter,)*
+            $slots.count,
+            $slots.list,
+            $slots.point,
+            std::ptr::null_mut(),
+        )
+    };
+}
+pub(crate) use record;
+
+impl Queue {
+    /// Starts recording commands for this queue, to replay them many times with one call each.
+    ///
+    /// It fails unless the device has `cl_khr_command_buffer` at a revision whose ABI is known.
+    ///
+    /// ```no_run
+    /// # fn main() -> clbind::Result<()> {
+    /// let queue = clbind::Queue::preferred()?;
+    /// let mut buffer = queue.context()?.buffer_zeroed::<u32>(1024)?;
+    /// let mut recording = queue.record()?;
+    /// recording.fill(&mut buffer, .., 7)?;
+    /// let commands = recording.finish()?;
+    /// queue.replay(&commands)?;
+    /// assert_eq!(queue.read_vec(&buffer)?, [7; 1024]);
+    /// # Ok(()) }
+    /// ```
+    #[doc(alias = "clCreateCommandBufferKHR")]
+    pub fn record(&self) -> Result<Recording> {
+        Recording::new(self, KhrCommandBuffer::new(&self.0.state().device)?)
+    }
+
+    /// Like [`record`](Self::record), at whatever revision the driver has.
+    ///
+    /// # Safety
+    /// The driver's commands must have the signatures of revision 0.9.8.
+    pub unsafe fn record_unchecked(&self) -> Result<Recording> {
+        // SAFETY: the caller's promise.
+        Recording::new(self, unsafe {
+            KhrCommandBuffer::new_unchecked(self.cached_platform())?
+        })
+    }
+}
+
+impl Recording {
+    fn new(queue: &Queue, table: KhrCommandBuffer) -> Result<Self> {
+        let mut properties = CommandBufferPropertiesKhr::new();
+        let capabilities = queue.0.state().device.command_buffer_capabilities_khr()?;
+        if capabilities.as_raw() & CAPABILITY_SIMULTANEOUS_USE != 0 {
+            properties = properties.flags_khr(CommandBufferFlagsKhr::from_raw(SIMULTANEOUS_USE));
+        }
+        Ok(Self {
+            contents: Contents {
+                // SAFETY: there is one queue, and the device has the one flag.
+                handle: unsafe { table.create_command_buffer(&[queue], &properties)? },
+                kept: Vec::from_iter(queue.0.as_parent()),
+                touched: Vec::new(),
+                replays: Tracker::new(queue.cached_context(), 1),
+            },
+            queue: queue.clone(),
+            fence: None,
+            unfenced: Vec::new(),
+        })
+    }
+
+    /// Holds later commands back until all earlier ones have ended. Only a recording for an
+    /// out-of-order queue needs one, between commands that share no memory that clbind knows of.
+    #[doc(alias = "clCommandBarrierWithWaitListKHR")]
+    pub fn barrier(&mut self) -> Result<()> {
+        // SAFETY: `call` fills the slots; without a list, a barrier waits for every earlier command.
+        self.fence = Some(self.call(&[], &|slots| unsafe {
+            record!(slots.clCommandBarrierWithWaitListKHR())
+        })?);
+        self.unfenced.clear();
+        Ok(())
+    }
+
+    /// Ends the recording.
+    #[doc(alias = "clFinalizeCommandBufferKHR")]
+    pub fn finish(self) -> Result<CommandBuffer> {
+        let handle = self.contents.handle.as_raw();
+        // SAFETY: the buffer is live and still recording.
+        unsafe { self.context().cl().clFinalizeCommandBufferKHR(handle)? };
+        Ok(CommandBuffer {
+            contents: Arc::new(self.contents),
+        })
+    }
+
+    pub(crate) fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        self.queue.cached_context()
+    }
+
+    /// Keeps an object for as long as the commands may run.
+    pub(crate) fn keep(&mut self, object: Option<KeepAlive>) {
+        self.contents.kept.extend(object);
+    }
+
+    /// # Safety
+    /// `raw` must be a live memory object of this context.
+    pub(crate) unsafe fn keep_memory(&mut self, raw: sys::cl_mem) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let object = unsafe { MemObject::from_raw(self.context().cached_platform(), raw)? };
+        self.keep(object.0.as_parent());
+        Ok(())
+    }
+
+    /// Records `call` after the commands that it must follow. The touches must be of this context.
+    pub(crate) fn add(
+        &mut self,
+        touches: &[Touch<'_>],
+        call: &dyn Fn(RecordSlots) -> Result<()>,
+    ) -> Result<()> {
+        // Explicit even in order, so that it holds on whichever queue the replay is.
+        let mut after = Vec::from_iter(self.fence);
+        for (point, tracker, wrote) in &self.unfenced {
+            let conflicts = |touch: &Touch<'_>| {
+                (*wrote || touch.write) && tracker.shares_root_with(touch.tracker)
+            };
+            if touches.iter().any(conflicts) && after.last() != Some(point) {
+                after.push(*point);
+            }
+        }
+        let point = self.call(&after, call)?;
+        let in_order = self.queue.0.state().in_order;
+        if in_order {
+            self.fence = Some(point);
+        }
+        for touch in touches {
+            self.note(touch);
+            if touch.write {
+                // Whatever must follow those now follows this one.
+                self.unfenced
+                    .retain(|(_, earlier, _)| !earlier.shares_root_with(touch.tracker));
+            }
+            if !in_order {
+                self.unfenced
+                    .push((point, touch.tracker.clone(), touch.write));
+            }
+        }
+        Ok(())
+    }
+
+    fn call(
+        &self,
+        after: &[sys::cl_sync_point_khr],
+        call: &dyn Fn(RecordSlots) -> Result<()>,
+    ) -> Result<sys::cl_sync_point_khr> {
+        let mut point = 0;
+        call(RecordSlots {
+            cl: self.context().cl(),
+            buffer: self.contents.handle.as_raw(),
+            count: count(after.len())?,
+            list: pointer_or_null(after),
+            point: &raw mut point,
+        })?;
+        Ok(point)
+    }
+
+    /// Has every replay touch this, and keeps its allocation.
+    fn note(&mut self, touch: &Touch<'_>) {
+        let Touch { tracker, write } = *touch;
+        let mut touched = self.contents.touched.iter_mut();
+        match touched
+            .find(|(known, _)| known.shares_root_with(tracker) && known.span == tracker.span)
+        {
+            Some((_, written)) => *written |= write,
+            None => {
+                self.contents.touched.push((tracker.clone(), write));
+                self.keep(tracker.owner());
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Recording {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Recording({:p})", self.contents.handle.as_raw())
+    }
+}

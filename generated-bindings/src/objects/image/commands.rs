@@ -1,0 +1,309 @@
+//! Reading, writing and copying pixels.
+
+use super::region::Checked;
+use super::{Image, ImageRegion};
+use crate::objects::command::{Host, enqueue};
+use crate::objects::memory::Linear;
+use crate::raw::error::refuse;
+use crate::{Borrows, Buffer, Commands, Options, Result};
+use bytemuck::Pod;
+
+impl<O: Options> Commands<O> {
+    /// Copies `data`, whose elements may be pixels, channels or bytes, into a region of `target`.
+    #[doc(alias = "clEnqueueWriteImage")]
+    pub fn write_image<'host, T: Pod>(
+        &self,
+        target: &mut Image,
+        region: impl Into<ImageRegion>,
+        data: &'host [T],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+            target.check_host(region.into(), size_of_val(data), "the slice")?;
+        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[target.tracker.write()], Host::Borrowed, |slots| unsafe {
+            let host = data.as_ptr().cast();
+            enqueue!(slots.clEnqueueWriteImage(
+                target.as_raw(),
+                slots.blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                row_pitch,
+                slice_pitch,
+                host
+            ))
+        })
+    }
+
+    /// Copies a region of `source` into `out`, whose elements may be pixels, channels or bytes.
+    #[doc(alias = "clEnqueueReadImage")]
+    pub fn read_image<'host, T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        out: &'host mut [T],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+            source.check_host(region.into(), size_of_val(out), "the slice")?;
+        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[source.tracker.read()], Host::Borrowed, |slots| unsafe {
+            let host = out.as_mut_ptr().cast();
+            enqueue!(slots.clEnqueueReadImage(
+                source.as_raw(),
+                slots.blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                row_pitch,
+                slice_pitch,
+                host
+            ))
+        })
+    }
+
+    /// Copies a region of `source` to `origin` in `target`, which has the same format.
+    ///
+    /// Within one image the regions must not overlap. Two images must not share their memory.
+    #[doc(alias = "clEnqueueCopyImage")]
+    pub fn copy_image(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        target: &mut Image,
+        origin: [usize; 3],
+    ) -> Result<O::Output> {
+        let from = source.check(region.into())?;
+        let to = target.check(ImageRegion::new(origin, from.size))?;
+        let (format, other) = (source.format()?, target.format()?);
+        if format != other {
+            return refuse!(
+                InvalidInput,
+                "the images differ in format: {format:?} and {other:?}"
+            );
+        }
+        let whole = |image: &Image| 0..image.tracker.span.len();
+        let overlap = match source.object == target.object {
+            true => (0..3).all(|axis| from.origin[axis].abs_diff(origin[axis]) < from.size[axis]),
+            false => (source.tracker).overlaps(&whole(source), &target.tracker, &whole(target)),
+        };
+        if overlap {
+            return refuse!(InvalidInput, "the source and the target of a copy overlap");
+        }
+        if let Some(buffer) = source.stand_in()? {
+            return self.copy_in(&buffer, from.in_line().start, target, &to);
+        }
+        if let Some(buffer) = target.stand_in()? {
+            return self.copy_out(source, &from, &buffer, to.in_line().start);
+        }
+        // SAFETY: the region fits both images, and `submit` checks the context.
+        self.submit(
+            &[source.tracker.read(), target.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyImage(
+                    source.as_raw(),
+                    target.as_raw(),
+                    from.origin.as_ptr(),
+                    to.origin.as_ptr(),
+                    from.size.as_ptr()
+                ))
+            },
+        )
+    }
+
+    /// Copies a region of `source`, without gaps, into `target` from element `offset` on.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
+    pub fn copy_image_to_buffer<T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+        target: &mut Buffer<T>,
+        offset: usize,
+    ) -> Result<O::Output> {
+        let (from, offset) = in_buffer(source, region.into(), target, offset)?;
+        #[cfg(feature = "cl12")]
+        if let Some(mut line) = source.go_between(&from)? {
+            let row = line.check(ImageRegion::ALL)?;
+            for layer in 0..from.size[1] {
+                let region =
+                    ImageRegion::new([from.origin[0], from.origin[1] + layer, 0], row.size);
+                self.part().copy_image(source, region, &mut line, [0; 3])?;
+                self.part().copy_out(
+                    &line,
+                    &row,
+                    &target.linear,
+                    offset + layer * row.row_bytes,
+                )?;
+            }
+            return self.end_after(target.linear.tracker.write());
+        }
+        self.copy_out(source, &from, &target.linear, offset)
+    }
+
+    /// The buffer has room for the region from byte `offset` on.
+    fn copy_out(
+        &self,
+        source: &Image,
+        from: &Checked,
+        target: &Linear,
+        offset: usize,
+    ) -> Result<O::Output> {
+        if let Some(buffer) = source.stand_in()? {
+            return self.copy_bytes(
+                &buffer,
+                from.in_line(),
+                target,
+                offset..offset + from.row_bytes,
+            );
+        }
+        let (buffer, start) = target.for_shaped_copy()?;
+        // SAFETY: the region fits both sides, and `submit` checks the context.
+        self.submit(
+            &[source.tracker.read(), target.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyImageToBuffer(
+                    source.as_raw(),
+                    buffer,
+                    from.origin.as_ptr(),
+                    from.size.as_ptr(),
+                    start + offset
+                ))
+            },
+        )
+    }
+
+    /// Copies pixels that lie without gaps in `source`, from element `offset` on, into a region of `target`.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
+    pub fn copy_buffer_to_image<T: Pod>(
+        &self,
+        source: &Buffer<T>,
+        offset: usize,
+        target: &mut Image,
+        region: impl Into<ImageRegion>,
+    ) -> Result<O::Output> {
+        let (to, offset) = in_buffer(target, region.into(), source, offset)?;
+        #[cfg(feature = "cl12")]
+        if let Some(line) = target.go_between(&to)? {
+            let row = line.check(ImageRegion::ALL)?;
+            for layer in 0..to.size[1] {
+                self.part()
+                    .copy_in(&source.linear, offset + layer * row.row_bytes, &line, &row)?;
+                self.part().copy_image(
+                    &line,
+                    ..,
+                    target,
+                    [to.origin[0], to.origin[1] + layer, 0],
+                )?;
+            }
+            return self.end_after(target.tracker.write());
+        }
+        self.copy_in(&source.linear, offset, target, &to)
+    }
+
+    /// The buffer holds the region from byte `offset` on.
+    fn copy_in(
+        &self,
+        source: &Linear,
+        offset: usize,
+        target: &Image,
+        to: &Checked,
+    ) -> Result<O::Output> {
+        if let Some(buffer) = target.stand_in()? {
+            return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
+        }
+        let (buffer, start) = source.for_shaped_copy()?;
+        // SAFETY: the region fits both sides, and `submit` checks the context.
+        self.submit(
+            &[source.tracker.read(), target.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                enqueue!(slots.clEnqueueCopyBufferToImage(
+                    buffer,
+                    target.as_raw(),
+                    start + offset,
+                    to.origin.as_ptr(),
+                    to.size.as_ptr()
+                ))
+            },
+        )
+    }
+}
+
+#[cfg(feature = "cl12")]
+impl Image {
+    /// One layer through which `region` goes to or from a buffer, where it cannot go directly: NVIDIA's
+    /// driver reaches only the first layer of a 1D array that way.
+    fn go_between(&self, region: &Checked) -> Result<Option<Self>> {
+        let context = self.tracker.context();
+        if self.kind != super::Kind::LineArray
+            || context.family() != crate::objects::family::Family::Nvidia
+        {
+            return Ok(None);
+        }
+        let layer = crate::ImageDescription::image_1d_array(region.size[0], 1);
+        // SAFETY: it is written before each read.
+        unsafe {
+            context.allocate(crate::MemFlags::READ_WRITE).image_raw(
+                self.format()?,
+                layer,
+                std::ptr::null_mut(),
+            )
+        }
+        .map(Some)
+    }
+}
+
+impl<O: Options<Output = ()>> Commands<O> {
+    /// Reads a region of `source` into a new vector of pixels, channels or bytes, without gaps.
+    pub fn read_image_vec<T: Pod>(
+        &self,
+        source: &Image,
+        region: impl Into<ImageRegion>,
+    ) -> Result<Vec<T>> {
+        let region = region.into().host_pitches(0, 0);
+        let size = source.check(region)?.packed_size()?;
+        if !size.is_multiple_of(size_of::<T>()) {
+            return refuse!(
+                InvalidInput,
+                "a region of {size} bytes does not hold whole elements of {} bytes",
+                size_of::<T>()
+            );
+        }
+        let mut out = crate::objects::support::convert::zeroed_vec::<T>(size / size_of::<T>())?;
+        crate::objects::memory::prefer_huge_pages(out.as_mut_ptr().cast(), size);
+        self.part().read_image(source, region, &mut out)?;
+        Ok(out)
+    }
+}
+
+/// The region and the offset in bytes, if the buffer has room for it there.
+fn in_buffer<T: Pod>(
+    image: &Image,
+    region: ImageRegion,
+    buffer: &Buffer<T>,
+    offset: usize,
+) -> Result<(Checked, usize)> {
+    let start = buffer.linear.bytes::<T>(offset, 0)?.start;
+    let room = start..buffer.linear.size();
+    let (checked, ..) = image.check_host(
+        region.host_pitches(0, 0),
+        room.len(),
+        "the buffer from that offset on",
+    )?;
+    if image.tracker.overlaps(
+        &(0..image.tracker.span.len()),
+        &buffer.linear.tracker,
+        &(start..start + checked.packed_size()?),
+    ) {
+        return refuse!(
+            InvalidInput,
+            "the image lies in the part of the buffer that it is copied to or from"
+        );
+    }
+    Ok((checked, start))
+}

@@ -1,0 +1,150 @@
+//! Boxes of pixels, checked against their image and their host memory.
+
+use super::{Image, Kind};
+use crate::Result;
+use crate::objects::memory::extent;
+use crate::raw::error::refuse;
+
+/// A box of an image's pixels. `..` converts to the whole image.
+///
+/// A coordinate that the kind of image does not use has origin 0 and size 1. The layers of a 1D
+/// array are in the second coordinate, those of a 2D array in the third.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageRegion {
+    origin: [usize; 3],
+    size: Option<[usize; 3]>,
+    row_pitch: usize,
+    slice_pitch: usize,
+}
+
+impl ImageRegion {
+    /// The whole of any image.
+    pub const ALL: Self = Self {
+        origin: [0; 3],
+        size: None,
+        row_pitch: 0,
+        slice_pitch: 0,
+    };
+
+    /// The box of `size` pixels from `origin` on.
+    #[inline]
+    pub const fn new(origin: [usize; 3], size: [usize; 3]) -> Self {
+        Self {
+            origin,
+            size: Some(size),
+            ..Self::ALL
+        }
+    }
+
+    /// For a read or write: the bytes of the host's slice from one step of the second coordinate to
+    /// the next, and of the third. Zero, the default, leaves no gaps.
+    #[inline]
+    pub const fn host_pitches(self, row_pitch: usize, slice_pitch: usize) -> Self {
+        Self {
+            row_pitch,
+            slice_pitch,
+            ..self
+        }
+    }
+}
+
+impl From<std::ops::RangeFull> for ImageRegion {
+    #[inline]
+    fn from(_: std::ops::RangeFull) -> Self {
+        Self::ALL
+    }
+}
+
+/// A region that lies within its image.
+pub(super) struct Checked {
+    /// Drivers read a fourth coordinate, the level, for some mipmapped images.
+    pub(super) origin: [usize; 4],
+    pub(super) size: [usize; 3],
+    /// Of one row of the region.
+    pub(super) row_bytes: usize,
+}
+
+impl Image {
+    #[inline]
+    pub(super) fn check(&self, region: ImageRegion) -> Result<Checked> {
+        let (origin, size, name) = (
+            region.origin,
+            region.size.unwrap_or(self.extent),
+            self.kind.name(),
+        );
+        let used = self.kind.extent(0, 0, 0, 0).map(|bound| bound == 0);
+        for axis in 0..3 {
+            if !used[axis] && (origin[axis], size[axis]) != (0, 1) {
+                return refuse!(
+                    InvalidInput,
+                    "an {name} does not use coordinate {axis}, which must have origin 0 and size 1, not {origin:?} and {size:?}"
+                );
+            }
+            if size[axis] == 0 {
+                return refuse!(InvalidInput, "the region's size {size:?} has a zero");
+            }
+            if origin[axis]
+                .checked_add(size[axis])
+                .is_none_or(|end| end > self.extent[axis])
+            {
+                return refuse!(
+                    OutOfBounds,
+                    "{size:?} pixels at {origin:?} do not fit in an {name} of {:?}",
+                    self.extent
+                );
+            }
+        }
+        let row_bytes = crate::objects::support::convert::allocation_size(size[0], self.pixel)?;
+        Ok(Checked {
+            origin: [origin[0], origin[1], origin[2], 0],
+            size,
+            row_bytes,
+        })
+    }
+
+    /// The region, and the row and slice pitch for the driver, if `available` bytes of `what` hold it.
+    #[inline]
+    pub(super) fn check_host(
+        &self,
+        region: ImageRegion,
+        available: usize,
+        what: &str,
+    ) -> Result<(Checked, usize, usize)> {
+        let checked = self.check(region)?;
+        let [_, height, depth] = checked.size;
+        let (row_pitch, slice_pitch, end) = extent(
+            [0; 3],
+            [checked.row_bytes, height, depth],
+            region.row_pitch,
+            region.slice_pitch,
+        )?;
+        if end > available {
+            return refuse!(
+                OutOfBounds,
+                "the region needs {end} bytes, but {what} has {available}"
+            );
+        }
+        let slice_pitch = match self.kind {
+            // Drivers differ on which pitch parts the layers, so both do.
+            Kind::LineArray => row_pitch,
+            Kind::PlaneArray | Kind::Volume => slice_pitch,
+            _ => 0,
+        };
+        Ok((checked, row_pitch, slice_pitch))
+    }
+}
+
+impl Checked {
+    /// Its bytes in a 1D image.
+    #[inline]
+    pub(super) fn in_line(&self) -> std::ops::Range<usize> {
+        let start = self.origin[0] * (self.row_bytes / self.size[0]);
+        start..start + self.row_bytes
+    }
+
+    /// Its bytes without gaps.
+    #[inline]
+    pub(super) fn packed_size(&self) -> Result<usize> {
+        Ok(extent([0; 3], [self.row_bytes, self.size[1], self.size[2]], 0, 0)?.2)
+    }
+}

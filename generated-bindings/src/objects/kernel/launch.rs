@@ -1,0 +1,301 @@
+//! Checking and setting a kernel's arguments, and launching it.
+
+use super::argument::{Arg, ArgType, Class, Value};
+use super::{Kernel, KernelArgs, WorkSize};
+use crate::objects::command::{Slots, Touch, enqueue};
+use crate::objects::support::convert::allocation_size;
+use crate::raw::error::refuse;
+use crate::{Commands, Context, Error, Options, Result, Version, sys};
+
+impl<O: Options> Commands<O> {
+    /// Sets all of `kernel`'s arguments and enqueues it over `work`, without waiting for it.
+    ///
+    /// The arguments are checked against the kernel's declaration, where the driver tells it.
+    ///
+    /// # Safety
+    /// OpenCL C is unchecked, so:
+    /// - The kernel must stay within its buffers, images and local memory, be free of data races, write
+    ///   only initialised values, and have no other undefined behaviour.
+    /// - It must not write through a `const` parameter or to `READ_ONLY` memory, nor read `WRITE_ONLY`
+    ///   memory. Memory that it writes must not come as two arguments, unless both are the same buffer.
+    /// - The arguments must fit the parameters where that is not checked: for structs and typedefs, and
+    ///   where the driver has no argument info or checks are off.
+    /// - Only arguments are ordered. Program-scope variables and memory that it reaches through stored
+    ///   pointers must be alive, unmapped and left alone by other commands until it has ended.
+    #[doc(
+        alias = "clEnqueueNDRangeKernel",
+        alias = "clSetKernelArg",
+        alias = "clSetKernelArgSVMPointer"
+    )]
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        kernel: &mut Kernel,
+        work: impl WorkSize,
+        arguments: impl KernelArgs,
+    ) -> Result<O::Output> {
+        let (work, arguments) = (work.work(), arguments.describe_all());
+        work.check()?;
+        // Drivers before OpenCL 2.1 refuse an empty range.
+        if work.is_empty() {
+            kernel.check(self.queue.cached_context(), arguments.as_ref())?;
+            return self.nothing();
+        }
+        let (raw, (dimensions, offset, global, local)) = (kernel.as_raw(), work.as_raw());
+        // SAFETY: the caller's promise, and the three lists have that many dimensions.
+        unsafe {
+            self.run(kernel, arguments.as_ref(), |slots| {
+                enqueue!(slots.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local))
+            })
+        }
+    }
+
+    /// Launches `kernel` as a single work item.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    #[doc(alias = "clEnqueueTask")]
+    pub unsafe fn launch_task(
+        &self,
+        kernel: &mut Kernel,
+        arguments: impl KernelArgs,
+    ) -> Result<O::Output> {
+        let raw = kernel.as_raw();
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
+                return self.launch(kernel, super::NdRange::new(1).local(1), arguments);
+            }
+            self.run(kernel, arguments.describe_all().as_ref(), |slots| {
+                enqueue!(slots.clEnqueueTask(raw))
+            })
+        }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch), and `start` must enqueue `kernel`.
+    #[inline(always)]
+    unsafe fn run(
+        &self,
+        kernel: &mut Kernel,
+        arguments: &[Arg<'_>],
+        start: impl Fn(Slots) -> Result<()>,
+    ) -> Result<O::Output> {
+        kernel.check(self.queue.cached_context(), arguments)?;
+        if let Some(_pass) = self.pass()
+            && kernel
+                .touches(arguments)
+                .all(|touch| touch.is_granted_to(&self.queue))
+        {
+            let slots = Slots::bare(&self.queue, false);
+            // SAFETY: a grant shows that the memory is of this context.
+            unsafe { kernel.set(slots.cl, arguments)? };
+            start(slots)?;
+            return self.direct_output();
+        }
+        let touches: Vec<_> = kernel.touches(arguments).collect();
+        self.submit_ordered(&touches, false, &mut |slots| {
+            // SAFETY: by now the memory's context has been checked.
+            unsafe { kernel.set(slots.cl, arguments)? };
+            start(slots)
+        })
+    }
+}
+
+#[cfg(feature = "cl31")]
+impl crate::Queue {
+    /// The work-group size that the driver would choose for this launch, with 1 in unused dimensions.
+    ///
+    /// # Safety
+    /// The arguments are set, so where they cannot be checked they must fit the parameters.
+    #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
+    pub unsafe fn suggested_local_size(
+        &self,
+        kernel: &mut Kernel,
+        work: impl WorkSize,
+        arguments: impl KernelArgs,
+    ) -> Result<[usize; 3]> {
+        let (dimensions, offset, global, _) = work.work().as_raw();
+        let mut local = [1; 3];
+        let suggest = match self.cl() {
+            // A loader older than OpenCL 3.1 lacks the command, but passes on the extension's.
+            #[cfg(feature = "cl_khr_suggested_local_work_size")]
+            cl if cl.clGetKernelSuggestedLocalWorkSize.is_none()
+                && cl.clGetKernelSuggestedLocalWorkSizeKHR.is_some() =>
+            {
+                sys::Functions::clGetKernelSuggestedLocalWorkSizeKHR
+            }
+            _ => sys::Functions::clGetKernelSuggestedLocalWorkSize,
+        };
+        // SAFETY: the caller's promise, and the lists have that many dimensions.
+        unsafe {
+            kernel.bind(self.cached_context(), arguments.describe_all().as_ref())?;
+            suggest(
+                self.cl(),
+                self.as_raw(),
+                kernel.as_raw(),
+                dimensions,
+                offset,
+                global,
+                local.as_mut_ptr(),
+            )?;
+        }
+        Ok(local)
+    }
+}
+
+impl Kernel {
+    /// Checks and sets `arguments` for a call other than a launch in `context`.
+    ///
+    /// # Safety
+    /// Where they cannot be checked, the arguments must fit the parameters.
+    #[cfg(any(feature = "cl31", feature = "cl_khr_command_buffer"))]
+    #[inline]
+    pub(crate) unsafe fn bind(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
+        self.check(context, arguments)?;
+        for touch in self.touches(arguments) {
+            context.check_same(touch.tracker.context(), "an argument")?;
+        }
+        // SAFETY: the caller's promise, and the memory is of this context.
+        unsafe { self.set(context.cl(), arguments) }
+    }
+
+    #[inline(always)]
+    fn check(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
+        context.check_same(self.program.cached_context(), "the kernel")?;
+        let accepted = arguments.len() == self.parameters.len()
+            && arguments
+                .iter()
+                .zip(&self.parameters)
+                .all(|(argument, parameter)| {
+                    parameter
+                        .accepted
+                        .is_some_and(|of| std::ptr::eq(of, argument.of))
+                });
+        if accepted {
+            Ok(())
+        } else {
+            self.check_types(arguments)
+        }
+    }
+
+    #[cold]
+    fn check_types(&mut self, arguments: &[Arg<'_>]) -> Result<()> {
+        let (name, expected, given) = (&self.name, self.parameters.len(), arguments.len());
+        if given != expected {
+            let mut list = String::new();
+            for parameter in &self.parameters {
+                if let Some(declared) = &parameter.declared {
+                    crate::objects::text::append(
+                        &mut list,
+                        &format!("{declared} {}", declared.name),
+                    );
+                }
+            }
+            if !list.is_empty() {
+                list = format!(" ({list})");
+            }
+            return refuse!(
+                KernelArgument,
+                "kernel `{name}` takes {expected} arguments{list}, but got {given}"
+            );
+        }
+        for (index, (argument, parameter)) in arguments.iter().zip(&mut self.parameters).enumerate()
+        {
+            // One type can have several addresses, so that call sites may take turns here.
+            if !parameter.accepted.is_some_and(|of| of.is_same(argument.of))
+                && let Some(declared) = &parameter.declared
+                && !declared.accepts(argument.of)
+            {
+                return refuse!(
+                    KernelArgument,
+                    "kernel `{name}`: argument {index} (`{}`) is `{declared}`, but got {}",
+                    declared.name,
+                    argument.of
+                );
+            }
+            parameter.accepted = Some(argument.of);
+        }
+        Ok(())
+    }
+
+    /// Memory counts as written unless both the borrow and the declaration rule that out.
+    #[inline(always)]
+    pub(super) fn touches<'a>(&self, arguments: &[Arg<'a>]) -> impl Iterator<Item = Touch<'a>> {
+        arguments
+            .iter()
+            .zip(&self.parameters)
+            .filter_map(|(argument, parameter)| {
+                argument.touch.map(|touch| Touch {
+                    write: touch.write || !parameter.read_only,
+                    ..touch
+                })
+            })
+    }
+
+    /// # Safety
+    /// The arguments must have passed `check`, and their memory be of the kernel's context.
+    #[inline(always)]
+    unsafe fn set(&mut self, cl: &sys::Functions, arguments: &[Arg<'_>]) -> Result<()> {
+        self.has_arguments = true;
+        let (raw, mut local) = (self.as_raw(), 0usize);
+        for (index, argument) in (0..).zip(arguments) {
+            // SAFETY: the caller's promise; each size is its value's, and `&mut` keeps other threads out.
+            let set = unsafe {
+                match argument.value {
+                    Value::Bytes(bytes) if argument.of.class == Class::Bytes => self.parameters
+                        [index as usize]
+                        .check_size(bytes.len())
+                        .and_then(|()| {
+                            cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
+                        }),
+                    Value::Bytes(bytes) => {
+                        cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
+                    }
+                    Value::Memory(memory) => cl.clSetKernelArg(
+                        raw,
+                        index,
+                        size_of_val(&memory),
+                        (&raw const memory).cast(),
+                    ),
+                    Value::Handle(handle, context) => self
+                        .program
+                        .cached_context()
+                        .check_same(context, "it")
+                        .and_then(|()| {
+                            cl.clSetKernelArg(
+                                raw,
+                                index,
+                                size_of_val(&handle),
+                                (&raw const handle).cast(),
+                            )
+                        }),
+                    Value::Local(len) => allocation_size(len, argument.of.size).and_then(|size| {
+                        local = local.saturating_add(size);
+                        self.program.cached_context().check_local_memory(local)?;
+                        cl.clSetKernelArg(raw, index, size, std::ptr::null())
+                    }),
+                    #[cfg(feature = "cl20")]
+                    Value::Svm(address) => cl.clSetKernelArgSVMPointer(raw, index, address),
+                    #[cfg(feature = "cl_intel_unified_shared_memory")]
+                    Value::Usm(address) => cl.clSetKernelArgMemPointerINTEL(raw, index, address),
+                }
+            };
+            set.map_err(|error| self.blame(error, index, argument.of))?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn blame(&self, mut error: Error, index: u32, given: &ArgType) -> Error {
+        let declared = self.parameters[index as usize].declared.as_ref();
+        let declared = declared.map_or(String::new(), |declared| {
+            format!(" (`{declared} {}`)", declared.name)
+        });
+        error.0.message = format!(
+            "kernel `{}`: argument {index}{declared} got {given}, but {error}",
+            self.name
+        );
+        error
+    }
+}

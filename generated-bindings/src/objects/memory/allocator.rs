@@ -1,0 +1,216 @@
+//! Creating buffers.
+
+use super::pending::Parked;
+use super::staging::{Lease, STAGE_FROM};
+use super::transfer::{Direction, Move};
+use crate::objects::command::Tracker;
+use crate::objects::support::convert::allocation_size;
+use crate::raw::error::refuse;
+use crate::{Buffer, Context, MemFlags, MemObject, Result};
+use bytemuck::Pod;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+/// Up to this size, copying zeros at creation is quicker than a fill and a wait.
+const COPY_ZEROS_UP_TO: usize = 16 << 10;
+
+/// Creates buffers and images with flags or properties; see [`Context::allocate`].
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Allocator<'a> {
+    pub(crate) context: &'a Context,
+    pub(crate) flags: MemFlags,
+    #[cfg(feature = "cl30")]
+    pub(crate) properties: &'a [crate::sys::cl_mem_properties],
+}
+
+impl Context {
+    /// Creates a buffer that holds a copy of `data`.
+    pub fn buffer_from<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+        self.allocate(MemFlags::READ_WRITE).buffer_from(data)
+    }
+
+    /// Creates a buffer of `len` zeroed elements.
+    pub fn buffer_zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(MemFlags::READ_WRITE).buffer_zeroed(len)
+    }
+
+    /// Creates buffers and images with other flags than `READ_WRITE`.
+    ///
+    /// The safe constructors take the access flags and `ALLOC_HOST_PTR`, and set `COPY_HOST_PTR` and
+    /// `USE_HOST_PTR` themselves.
+    pub fn allocate(&self, flags: MemFlags) -> Allocator<'_> {
+        Allocator {
+            context: self,
+            flags,
+            #[cfg(feature = "cl30")]
+            properties: &[],
+        }
+    }
+}
+
+impl<'a> Allocator<'a> {
+    /// Adds properties, which need an OpenCL 3.0 driver.
+    #[cfg(feature = "cl30")]
+    #[doc(
+        alias = "clCreateBufferWithProperties",
+        alias = "clCreateImageWithProperties"
+    )]
+    #[inline]
+    pub fn properties(self, properties: &'a crate::MemProperties) -> Self {
+        Self {
+            properties: properties.as_raw(),
+            ..self
+        }
+    }
+
+    /// Creates a buffer that holds a copy of `data`.
+    #[doc(alias = "clCreateBuffer")]
+    pub fn buffer_from<T: Pod>(self, data: &[T]) -> Result<Buffer<T>> {
+        let size = allocation_size(data.len(), size_of::<T>())?;
+        // SAFETY: the slice has that many bytes.
+        unsafe { self.copied_bytes(data.as_ptr().cast_mut().cast(), size) }?.cast()
+    }
+
+    /// Creates a buffer of `len` zeroed elements.
+    pub fn buffer_zeroed<T: Pod>(self, len: usize) -> Result<Buffer<T>> {
+        self.zeroed_bytes(allocation_size(len, size_of::<T>())?)?
+            .cast()
+    }
+
+    /// Creates a buffer that lives in `memory`, which is dropped once the driver is done with it.
+    pub fn buffer_in<T: Pod, H: AsMut<[T]> + Send + 'static>(self, memory: H) -> Result<Buffer<T>> {
+        let allocator = self.vetted(MemFlags::USE_HOST_PTR)?;
+        let mut memory = Parked::new(memory);
+        let slice = memory.slice_mut();
+        #[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
+        super::blocks::check_outside(slice.cast())?;
+        // SAFETY: nothing else reaches the parked slice, which outlives the buffer: if the callback
+        // cannot be set, the unused buffer is dropped first.
+        let buffer = unsafe { allocator.buffer_raw(slice.len(), slice.cast())? };
+        let memory = std::sync::Arc::new(memory);
+        let kept = memory.clone();
+        match buffer.on_destroy(move || drop(kept)) {
+            Ok(()) => Ok(buffer),
+            Err(error) => {
+                drop(buffer);
+                crate::objects::gate::hold(memory);
+                Err(error)
+            }
+        }
+    }
+
+    /// Creates a buffer of `len` elements without initialising them.
+    ///
+    /// # Safety
+    /// No element may be read, mapped or copied before it is written, and the flags must not need a pointer.
+    pub unsafe fn buffer_uninit<T: Pod>(self, len: usize) -> Result<Buffer<T>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.buffer_raw(len, null_mut()) }
+    }
+
+    /// Creates a buffer with any flags, and `host` as `clCreateBuffer`'s pointer.
+    ///
+    /// # Safety
+    /// `host` must be what the flags call for, and with `USE_HOST_PTR` be left alone until the buffer
+    /// is destroyed. No element may be read, mapped or copied before it is initialised.
+    pub unsafe fn buffer_raw<T: Pod>(self, len: usize, host: *mut T) -> Result<Buffer<T>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.create(allocation_size(len, size_of::<T>())?, host.cast()) }?.cast()
+    }
+
+    /// Refuses flags whose meaning is not known to be safe, and adds `pointer_use`.
+    pub(crate) fn vetted(self, pointer_use: MemFlags) -> Result<Self> {
+        let safe = MemFlags::READ_WRITE
+            | MemFlags::READ_ONLY
+            | MemFlags::WRITE_ONLY
+            | MemFlags::ALLOC_HOST_PTR;
+        #[cfg(feature = "cl12")]
+        let safe =
+            safe | MemFlags::HOST_READ_ONLY | MemFlags::HOST_WRITE_ONLY | MemFlags::HOST_NO_ACCESS;
+        match self.flags.difference(safe) {
+            other if other.is_empty() => Ok(Self {
+                flags: self.flags | pointer_use,
+                ..self
+            }),
+            other => refuse!(
+                InvalidInput,
+                "the safe constructors do not take {other:?}: use `buffer_from`, `buffer_in` or an unsafe one"
+            ),
+        }
+    }
+
+    /// # Safety
+    /// `host` must be readable for `size` bytes, which is not zero.
+    unsafe fn copied_bytes(self, host: *mut u8, size: usize) -> Result<Buffer<u8>> {
+        let (context, copying) = (self.context, self.vetted(MemFlags::COPY_HOST_PTR)?);
+        // The other flags keep the buffer on the host, or forbid the host to write it.
+        let kernel_access = MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY;
+        if size >= STAGE_FROM
+            && kernel_access.contains(self.flags)
+            && let [device] = context.cached_devices()
+            && let Some(lease) = Lease::new(context, device, None, host, size)
+        {
+            // SAFETY: the caller's promise, and the buffer is written before anyone else sees it.
+            unsafe {
+                let buffer = self.create(size, null_mut())?;
+                let write = Move {
+                    direction: Direction::ToDevice,
+                    memory: &buffer.linear,
+                    bytes: 0..size,
+                    host,
+                };
+                // Copying at creation needs no room on the device yet, so it is still worth a try.
+                if let Ok(true) = lease.transfer(&context.service_queue()?, &[], &write) {
+                    buffer.linear.tracker.wait_idle()?;
+                    return Ok(buffer);
+                }
+            }
+        }
+        // SAFETY: the driver only reads the bytes, during the call.
+        unsafe { copying.create(size, host.cast()) }
+    }
+
+    #[inline]
+    fn zeroed_bytes(self, size: usize) -> Result<Buffer<u8>> {
+        if size <= COPY_ZEROS_UP_TO {
+            return self.buffer_from(&vec![0; size]);
+        }
+        // Some drivers only allocate at the first command.
+        self.context.with_room(&|| {
+            // SAFETY: the buffer is filled before anyone else sees it.
+            let buffer = unsafe { self.vetted(MemFlags::empty())?.create(size, null_mut())? };
+            buffer.linear.zero()?;
+            Ok(buffer)
+        })
+    }
+
+    /// # Safety
+    /// As for [`buffer_raw`](Self::buffer_raw).
+    unsafe fn create(self, size: usize, host: *mut c_void) -> Result<Buffer<u8>> {
+        let (cl, context, flags) = (
+            self.context.cl(),
+            self.context.as_raw(),
+            self.flags.as_raw(),
+        );
+        let tracker = Tracker::new(self.context, size);
+        // SAFETY: the caller's promise, and the buffer comes with one reference.
+        unsafe {
+            let raw = self.context.with_room(&|| match () {
+                #[cfg(feature = "cl30")]
+                () if !self.properties.is_empty() => cl.clCreateBufferWithProperties(
+                    context,
+                    self.properties.as_ptr(),
+                    flags,
+                    size,
+                    host,
+                ),
+                () => cl.clCreateBuffer(context, flags, size, host),
+            })?;
+            Ok(Buffer::new(
+                MemObject::tracked(raw, &tracker, None),
+                tracker,
+            ))
+        }
+    }
+}

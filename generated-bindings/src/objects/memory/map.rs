@@ -1,0 +1,282 @@
+//! Guards over memory that is mapped on the host.
+
+use super::{Linear, Storage};
+use crate::objects::command::{MapChange, Request, Slots, Touch, required};
+use crate::objects::support::convert::bounded;
+use crate::raw::error::refuse;
+use crate::{Commands, Event, Options, Queue, Result, sys};
+use std::ffi::c_void;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, RangeBounds};
+
+/// One map, noted in its allocation's record until it is unmapped.
+pub(crate) struct Mapping<'a> {
+    queue: Queue,
+    /// Its tracker spans just what is mapped.
+    memory: Linear,
+    write: bool,
+    /// `None` once unmapped.
+    address: Option<*mut c_void>,
+    /// The object's borrow. Only on the type that has the `Drop` does it last until the unmap.
+    object: PhantomData<&'a ()>,
+}
+
+// SAFETY: mapped memory is ordinary memory, and any thread may unmap it.
+unsafe impl Send for Mapping<'_> {}
+// SAFETY: a shared one only reads.
+unsafe impl Sync for Mapping<'_> {}
+
+impl Mapping<'_> {
+    /// Makes `call`, a non-blocking map of `memory`, and waits for it.
+    #[inline]
+    pub(crate) fn open(
+        queue: &Queue,
+        after: &[&Event],
+        memory: Linear,
+        write: bool,
+        call: &mut dyn FnMut(Slots) -> Result<*mut c_void>,
+    ) -> Result<Self> {
+        let mut address = None;
+        let touches = &[Touch {
+            tracker: &memory.tracker,
+            write,
+        }];
+        let request = Request {
+            touches,
+            after,
+            keep_event: false,
+            awaited: true,
+            map: MapChange::Add,
+        };
+        let event = request.enqueue(queue, &mut |slots| {
+            call(slots).map(|mapped| address = Some(mapped))
+        })?;
+        let mut mapping = Self {
+            queue: queue.clone(),
+            memory,
+            write,
+            address,
+            object: PhantomData,
+        };
+        let event = required(event)?;
+        if let Err(error) = event.wait() {
+            // An unmap would write back what was never fetched.
+            if write && matches!(event.failure(), Ok(Some(_))) {
+                mapping.address = None;
+                mapping.memory.tracker.write().forget_map();
+            }
+            return Err(error);
+        }
+        Ok(mapping)
+    }
+
+    /// The address, if it and every pitch suit elements of that `alignment`.
+    #[inline]
+    pub(crate) fn aligned(&self, alignment: usize, pitches: usize) -> Result<*mut c_void> {
+        match self.address {
+            Some(address)
+                if !address.is_null() && (address.addr() | pitches).is_multiple_of(alignment) =>
+            {
+                Ok(address)
+            }
+            _ => refuse!(
+                BadReply,
+                "the mapped memory is not aligned to the {alignment} bytes that its elements need"
+            ),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unmap(mut self) -> Result<Event> {
+        required(self.close(true)?)
+    }
+
+    /// If this fails the memory stays mapped, and so stays locked.
+    #[inline]
+    fn close(&mut self, keep_event: bool) -> Result<Option<Event>> {
+        let Some(address) = self.address else {
+            return Ok(None);
+        };
+        let touches = &[Touch {
+            tracker: &self.memory.tracker,
+            write: self.write,
+        }];
+        let request = Request {
+            touches,
+            after: &[],
+            keep_event,
+            awaited: false,
+            map: MapChange::Remove,
+        };
+        // SAFETY: the object is still borrowed, and this is its map's address.
+        let event = request.enqueue(&self.queue, &mut |slots| unsafe {
+            self.memory.unmap(slots, address)
+        })?;
+        self.address = None;
+        Ok(event)
+    }
+}
+
+impl Drop for Mapping<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let _ = self.close(false);
+    }
+}
+
+/// Elements that are mapped for reading. It derefs to a slice, and unmaps when dropped.
+///
+/// Until then, commands that would write any of their buffer are refused, and so are maps that would
+/// write these elements.
+pub struct Mapped<'a, T> {
+    mapping: Mapping<'a>,
+    len: usize,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// Elements that are mapped for writing. It derefs to a slice, and unmaps when dropped.
+///
+/// Until then, commands that would touch any of their buffer are refused, and so are other maps of
+/// these elements.
+pub struct MappedMut<'a, T>(Mapped<'a, T>, PhantomData<&'a mut [T]>);
+
+impl<O: Options<Output = ()>> Commands<O> {
+    /// Maps a range of elements for reading, and waits until they are there.
+    #[doc(alias = "clEnqueueMapBuffer", alias = "clEnqueueSVMMap")]
+    pub fn map<'a, S: Storage>(
+        &self,
+        source: &'a S,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Mapped<'a, S::Element>> {
+        self.map_elements(source.linear(), range, sys::CL_MAP_READ, false)
+    }
+
+    /// Maps a range of elements for reading and writing, and waits until they are there.
+    pub fn map_mut<'a, S: Storage>(
+        &self,
+        target: &'a mut S,
+        range: impl RangeBounds<usize>,
+    ) -> Result<MappedMut<'a, S::Element>> {
+        let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
+        let mapped = self.map_elements(target.linear(), range, flags, false)?;
+        Ok(MappedMut(mapped, PhantomData))
+    }
+
+    /// Maps a range of elements for overwriting, without fetching them: they read as zeros.
+    #[cfg(feature = "cl12")]
+    pub fn map_zeroed<'a, S: Storage>(
+        &self,
+        target: &'a mut S,
+        range: impl RangeBounds<usize>,
+    ) -> Result<MappedMut<'a, S::Element>> {
+        let can_invalidate =
+            self.queue.cached_platform().api_version() >= crate::Version::new(1, 2, 0);
+        let flags = if can_invalidate {
+            sys::CL_MAP_WRITE_INVALIDATE_REGION
+        } else {
+            sys::CL_MAP_WRITE
+        };
+        let mapped = self.map_elements(target.linear(), range, flags, true)?;
+        Ok(MappedMut(mapped, PhantomData))
+    }
+
+    fn map_elements<'a, T>(
+        &self,
+        memory: &'a Linear,
+        range: impl RangeBounds<usize>,
+        flags: sys::cl_map_flags,
+        zeroed: bool,
+    ) -> Result<Mapped<'a, T>> {
+        let elements = bounded(range, memory.len::<T>())?;
+        if elements.is_empty() {
+            return refuse!(
+                InvalidInput,
+                "the range {elements:?} is empty, and OpenCL has no empty maps"
+            );
+        }
+        let bytes = memory.bytes::<T>(elements.start, elements.len())?;
+        let part = Linear {
+            tracker: memory.tracker.mapped(bytes.clone()),
+            ..*memory
+        };
+        // SAFETY: the range is checked, and `open` checks the context.
+        let mapping = Mapping::open(
+            &self.queue,
+            self.wait_list(),
+            part,
+            flags != sys::CL_MAP_READ || memory.maps_exclusively(),
+            &mut |slots| unsafe { memory.map(slots, &bytes, flags) },
+        )?;
+        if zeroed {
+            let start = mapping.aligned(1, 0)?.cast::<u8>();
+            // SAFETY: the bytes are mapped for writing. They are undefined until now, so even a map
+            // that is refused below must not give them back as they are.
+            unsafe { start.write_bytes(0, bytes.len()) };
+        }
+        mapping.aligned(align_of::<T>(), 0)?;
+        Ok(Mapped {
+            mapping,
+            len: elements.len(),
+            borrow: PhantomData,
+        })
+    }
+}
+
+impl<T> Mapped<'_, T> {
+    /// Unmaps now, and reports a failure, which dropping cannot.
+    #[doc(alias = "clEnqueueUnmapMemObject", alias = "clEnqueueSVMUnmap")]
+    pub fn unmap(self) -> Result<Event> {
+        self.mapping.unmap()
+    }
+
+    fn elements(&self) -> *mut [T] {
+        std::ptr::slice_from_raw_parts_mut(
+            self.mapping.address.unwrap_or_default().cast(),
+            self.len,
+        )
+    }
+}
+
+impl<T> MappedMut<'_, T> {
+    /// Unmaps now, and reports a failure, which dropping cannot.
+    pub fn unmap(self) -> Result<Event> {
+        self.0.unmap()
+    }
+}
+
+impl<T> Deref for Mapped<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the elements are mapped, aligned and initialised, and the record refuses writers.
+        unsafe { &*self.elements() }
+    }
+}
+
+impl<T> Deref for MappedMut<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for MappedMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for reading, and the record refuses every other use.
+        unsafe { &mut *self.0.elements() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Mapped<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for MappedMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,273 @@
+//! Transfers of rectangles and boxes within buffers.
+
+use crate::objects::command::{Host, enqueue};
+use crate::raw::error::refuse;
+
+use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
+use bytemuck::Pod;
+use std::ops::Range;
+
+/// Where a rectangle or box lies in a row of elements. Everything counts elements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    /// The column, row and slice of its first element.
+    pub origin: [usize; 3],
+    /// From one row to the next; zero for the rectangle's own width.
+    pub row_pitch: usize,
+    /// From one slice to the next, a multiple of the row pitch; zero for the rectangle's own height in rows.
+    pub slice_pitch: usize,
+}
+
+/// A rectangle that lies within its memory, in the driver's units.
+struct Checked {
+    origin: [usize; 3],
+    size: [usize; 3],
+    row_pitch: usize,
+    slice_pitch: usize,
+    /// From its first byte to its last.
+    bytes: Range<usize>,
+}
+
+impl Rect {
+    /// A rectangle whose rows and slices follow each other without gaps, from the first element on.
+    pub const PACKED: Self = Self {
+        origin: [0; 3],
+        row_pitch: 0,
+        slice_pitch: 0,
+    };
+
+    /// The rectangle at column `x` and row `y` of a matrix that is `row_pitch` elements wide.
+    #[inline]
+    pub const fn at(x: usize, y: usize, row_pitch: usize) -> Self {
+        Self {
+            origin: [x, y, 0],
+            row_pitch,
+            slice_pitch: 0,
+        }
+    }
+
+    #[inline]
+    fn check(self, size: [usize; 3], element: usize, len: usize, what: &str) -> Result<Checked> {
+        let (row_pitch, slice_pitch, end) =
+            extent(self.origin, size, self.row_pitch, self.slice_pitch)?;
+        if end > len {
+            return refuse!(
+                OutOfBounds,
+                "the rectangle needs {end} elements, but {what} has {len}"
+            );
+        }
+        let Some(slice_bytes) = slice_pitch.checked_mul(element).filter(|&bytes| bytes != 0) else {
+            return refuse!(
+                OutOfBounds,
+                "a slice pitch of {slice_pitch} elements of {element} bytes has no valid size"
+            );
+        };
+        let ([x, y, z], [width, height, depth]) = (self.origin, size);
+        Ok(Checked {
+            origin: [x * element, y, z],
+            size: [width * element, height, depth],
+            row_pitch: row_pitch * element,
+            slice_pitch: slice_bytes,
+            bytes: (x + y * row_pitch + z * slice_pitch) * element..end * element,
+        })
+    }
+}
+
+impl Checked {
+    /// The bytes of a row, counting through all slices.
+    #[inline]
+    fn row(&self, index: usize) -> Range<usize> {
+        let ([x, y, z], [width, height, _]) = (self.origin, self.size);
+        let start =
+            x + (y + index % height) * self.row_pitch + (z + index / height) * self.slice_pitch;
+        start..start + width
+    }
+}
+
+/// Refuses two boxes of one size in one buffer that share a byte. Not every driver does.
+#[inline]
+fn check_rows_apart(from: &Checked, to: &Checked) -> Result<()> {
+    let (rows, mut read, mut written) = (from.size[1] * from.size[2], 0, 0);
+    while read < rows && written < rows {
+        match (from.row(read), to.row(written)) {
+            (a, b) if a.end <= b.start => read += 1,
+            (a, b) if b.end <= a.start => written += 1,
+            _ => return refuse!(InvalidInput, "the source and the target of a copy overlap"),
+        }
+    }
+    Ok(())
+}
+
+/// The two pitches, with zeros filled in, and the position just past the box's last unit.
+#[inline]
+pub(crate) fn extent(
+    origin: [usize; 3],
+    size: [usize; 3],
+    row_pitch: usize,
+    slice_pitch: usize,
+) -> Result<(usize, usize, usize)> {
+    if size.contains(&0) {
+        return refuse!(
+            InvalidInput,
+            "the size {size:?} has a zero; an unused dimension is 1"
+        );
+    }
+    let row_pitch = if row_pitch == 0 { size[0] } else { row_pitch };
+    let layout = || {
+        let rows = row_pitch.checked_mul(size[1])?;
+        let slice_pitch = if slice_pitch == 0 { rows } else { slice_pitch };
+        let last = |axis: usize, pitch: usize| {
+            origin[axis].checked_add(size[axis] - 1)?.checked_mul(pitch)
+        };
+        let end = last(0, 1)?
+            .checked_add(last(1, row_pitch)?)?
+            .checked_add(last(2, slice_pitch)?)?
+            .checked_add(1)?;
+        Some((rows, slice_pitch, end))
+    };
+    match layout() {
+        None => refuse!(
+            OutOfBounds,
+            "the size {size:?} at {origin:?} overflows with its pitches"
+        ),
+        Some(_) if row_pitch < size[0] => refuse!(
+            InvalidInput,
+            "the row pitch {row_pitch} is less than a row, {}",
+            size[0]
+        ),
+        Some((rows, slice_pitch, _))
+            if slice_pitch < rows || !slice_pitch.is_multiple_of(row_pitch) =>
+        {
+            refuse!(
+                InvalidInput,
+                "the slice pitch {slice_pitch} must be a multiple of the row pitch {row_pitch}, and at least {rows}"
+            )
+        }
+        Some((_, slice_pitch, end)) => Ok((row_pitch, slice_pitch, end)),
+    }
+}
+
+/// Calls a transfer command with both sides' origins and pitches.
+macro_rules! between {
+    ($slots:ident.$command:ident($($first:expr),*; $a:ident, $b:ident $(; $host:expr)?)) => {
+        enqueue!($slots.$command(
+            $($first,)* $a.origin.as_ptr(), $b.origin.as_ptr(), $a.size.as_ptr(),
+            $a.row_pitch, $a.slice_pitch, $b.row_pitch, $b.slice_pitch, $($host)?
+        ))
+    };
+}
+
+impl<O: Options> Commands<O> {
+    /// Copies a box of `size` elements from `data` into `target`.
+    #[doc(alias = "clEnqueueWriteBufferRect")]
+    pub fn write_rect<'host, T: Pod>(
+        &self,
+        target: &mut Buffer<T>,
+        to: Rect,
+        data: &'host [T],
+        from: Rect,
+        size: [usize; 3],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let device = to.check(size, size_of::<T>(), target.len(), "the buffer")?;
+        let host = from.check(size, size_of::<T>(), data.len(), "the slice")?;
+        // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[target.linear.tracker.write()], Host::Borrowed, |slots| unsafe {
+            between!(slots.clEnqueueWriteBufferRect(target.as_raw(), slots.blocking; device, host; data.as_ptr().cast()))
+        })
+    }
+
+    /// Copies a box of `size` elements from `source` into `out`.
+    #[doc(alias = "clEnqueueReadBufferRect")]
+    pub fn read_rect<'host, T: Pod>(
+        &self,
+        source: &Buffer<T>,
+        from: Rect,
+        out: &'host mut [T],
+        to: Rect,
+        size: [usize; 3],
+    ) -> Result<O::Output>
+    where
+        O: Borrows<'host>,
+    {
+        let device = from.check(size, size_of::<T>(), source.len(), "the buffer")?;
+        let host = to.check(size, size_of::<T>(), out.len(), "the slice")?;
+        // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
+        self.submit(&[source.linear.tracker.read()], Host::Borrowed, |slots| unsafe {
+            between!(slots.clEnqueueReadBufferRect(source.as_raw(), slots.blocking; device, host; out.as_mut_ptr().cast()))
+        })
+    }
+
+    /// Copies a box of `size` elements on the device. The boxes must not overlap, and in two views of
+    /// one allocation, such as a buffer and its sub-buffer, they must not interleave either.
+    #[doc(alias = "clEnqueueCopyBufferRect")]
+    pub fn copy_rect<T: Pod>(
+        &self,
+        source: &Buffer<T>,
+        from: Rect,
+        target: &mut Buffer<T>,
+        to: Rect,
+        size: [usize; 3],
+    ) -> Result<O::Output> {
+        let (from_rect, to_rect) = (from, to);
+        let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
+        let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
+        if source.as_raw() == target.as_raw() {
+            check_rows_apart(&from, &to)?;
+        } else {
+            source
+                .linear
+                .check_apart(&from.bytes, &target.linear, &to.bytes)?;
+        }
+        let ((raw_source, source_start), (raw_target, target_start)) = (
+            source.linear.for_shaped_copy()?,
+            target.linear.for_shaped_copy()?,
+        );
+        // Within one object, drivers take only one pair of pitches.
+        if raw_source == raw_target
+            && (from.row_pitch, from.slice_pitch) != (to.row_pitch, to.slice_pitch)
+        {
+            // SAFETY: it is written before it is read.
+            let mut between = unsafe { self.scratch(size)? };
+            self.part()
+                .copy_rect(source, from_rect, &mut between, Rect::PACKED, size)?;
+            return self.copy_rect(&between, Rect::PACKED, target, to_rect, size);
+        }
+        from.origin[0] += source_start;
+        to.origin[0] += target_start;
+
+        // SAFETY: both boxes are checked, and `submit` checks the context.
+        self.submit(
+            &[source.linear.tracker.read(), target.linear.tracker.write()],
+            Host::Untouched,
+            |slots| unsafe {
+                between!(slots.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
+            },
+        )
+    }
+
+    /// Sets a box of `size` elements to `value`, by way of a temporary buffer of that size.
+    pub fn fill_rect<T: Pod>(
+        &self,
+        target: &mut Buffer<T>,
+        to: Rect,
+        size: [usize; 3],
+        value: T,
+    ) -> Result<O::Output> {
+        to.check(size, size_of::<T>(), target.len(), "the buffer")?;
+        // SAFETY: it is filled before it is used.
+        let mut filled = unsafe { self.scratch(size)? };
+        self.queue.fill(&mut filled, .., value)?;
+        self.copy_rect(&filled, Rect::PACKED, target, to, size)
+    }
+
+    /// # Safety
+    /// The buffer must be written before it is read.
+    unsafe fn scratch<T: Pod>(&self, size: [usize; 3]) -> Result<Buffer<T>> {
+        let allocator = self.queue.cached_context().allocate(MemFlags::READ_WRITE);
+        // SAFETY: the caller's promise.
+        unsafe { allocator.buffer_uninit(size.iter().product()) }
+    }
+}

@@ -1,0 +1,7 @@
+//! What every kind of object is built from. Nothing here knows a particular kind.
+
+pub(crate) mod convert;
+pub(crate) mod handle;
+pub(crate) mod info;
+pub(crate) mod marshal;
+pub(crate) mod property;
