@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 pub fn generate_mock(api: &Api) -> Result<BTreeMap<String, String>, String> {
     let cx = &Context::new(api);
     let file = |name, emit: fn(&Context) -> TokenStream| File {
-        path: format!("tests/mock/src/generated/{name}.rs"),
+        path: format!("tests/mock-driver/src/generated/{name}.rs"),
         emit: Box::new(move || emit(cx)),
     };
     render::all(&[file("mod", tables), file("entries", entries)])

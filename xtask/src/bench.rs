@@ -6,7 +6,7 @@ use std::process::Command;
 /// Time clbind against plain C calls, opencl3 and ocl, and print Markdown tables
 ///
 /// CLBIND_DEVICE chooses the device. To measure on another machine, copy clbind-bench and libidle.so
-/// from tests/bench/target/release. `cargo xtask bench -- --help` lists the sections and options.
+/// from bench/target/release. `cargo xtask bench -- --help` lists the sections and options.
 #[derive(clap::Args)]
 pub struct Options {
     /// The benchmark's own arguments, such as the sections to run
@@ -15,7 +15,7 @@ pub struct Options {
 }
 
 pub fn run(checkout: &Checkout, options: &Options) -> Result {
-    let folder = checkout.root.join("tests/bench");
+    let folder = checkout.root.join("bench");
     let mut build = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     build.args(["build", "--release", "--target-dir", "target"]);
     build.args(["-p", "clbind-bench", "-p", "clbind-idle-driver"]);

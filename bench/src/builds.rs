@@ -14,7 +14,7 @@ fn cargo(folder: &Path) -> Command {
 
 pub fn build(checkout: &Path) -> Result {
     let clbind = checkout.join("generated-bindings");
-    let peers = checkout.join("tests/bench/examples");
+    let peers = checkout.join("bench/examples");
     let with = |features| format!("clbind = {{ path = {clbind:?}, features = [{features}] }}");
     let projects = [
         ("clbind", with(""), clbind.join("examples/saxpy.rs")),
@@ -67,7 +67,7 @@ fn clean_build(checkout: &Path, dependency: &str, source: &Path) -> Result<Way<'
     );
     fs::write(project.path().join("Cargo.toml"), manifest)?;
     fs::copy(
-        checkout.join("tests/bench/Cargo.lock"),
+        checkout.join("bench/Cargo.lock"),
         project.path().join("Cargo.lock"),
     )?;
     Ok(way(move || {
@@ -81,7 +81,7 @@ fn clean_build(checkout: &Path, dependency: &str, source: &Path) -> Result<Way<'
 }
 
 pub fn generate(checkout: &Path, registry: &Path) -> Result {
-    let bench = checkout.join("tests/bench");
+    let bench = checkout.join("bench");
     output(cargo(checkout).args(["build", "--release", "-p", "xtask"]))?;
     output(cargo(&bench).args(["build", "--release", "-p", "clbind-bench-bindgen"]))?;
     let times = compare([
