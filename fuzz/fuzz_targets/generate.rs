@@ -1,6 +1,7 @@
 //! Any registry that is accepted is either refused by the resolver or gives well-formed Rust.
 #![no_main]
 
+use clbind_generator::Generator;
 use clbind_registry::{Api, Lock, Overlay, Strictness};
 use std::sync::LazyLock;
 
@@ -10,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(lock) = Lock::parse("cl.lock", bytes)
         && let Ok(api) = Api::resolve(&lock.registry, &OVERLAY, Strictness::Other)
     {
-        clbind_generator::generate(&api, &Default::default()).unwrap();
+        Generator::new(&api).bindings(&Default::default()).unwrap();
     }
 });

@@ -123,7 +123,8 @@ mod tests {
 
     #[test]
     fn every_type_at_the_root_is_reserved() {
-        let root = syn::parse_file(include_str!("../../generated-bindings/src/objects/mod.rs")).unwrap();
+        let root =
+            syn::parse_file(include_str!("../../generated-bindings/src/objects/mod.rs")).unwrap();
         let mut names = Vec::new();
         for item in &root.items {
             if let Item::Use(item) = item {

@@ -1,6 +1,6 @@
 //! The generator on a small invented registry. `UPDATE_EXPECT=1` rewrites the snapshot.
 
-use clbind_generator::{Options, generate};
+use clbind_generator::{Generator, Options, Output};
 use clbind_registry::{Api, Error, Overlay, Registry, Strictness};
 
 const XML: &str = include_str!("fixtures/loom.xml");
@@ -20,6 +20,10 @@ fn resolve(xml: &str, more: &str) -> Result<Api, Error> {
 
 fn loom() -> Api {
     resolve(XML, "format = 1").unwrap()
+}
+
+fn generate(api: &Api, options: &Options) -> Result<Output, String> {
+    Generator::new(api).bindings(options)
 }
 
 #[test]

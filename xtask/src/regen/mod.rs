@@ -12,7 +12,7 @@ pub use options::Options;
 use crate::Result;
 use crate::checkout::{Checkout, LOCK, Source};
 use crate::files::{list, read, read_text};
-use clbind_generator::Output;
+use clbind_generator::{Generator, Output};
 use clbind_registry::{Api, Lock, Overlay, Strictness, decode};
 use plan::Plan;
 use std::process::Command;
@@ -29,8 +29,14 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let overlay = thread::spawn(Overlay::built_in);
     let (lock, source) = source::choose(checkout, options.registry.as_deref())?;
     let api = resolve(&source, lock.as_ref(), joined(overlay.join())?, options)?;
+    let generator = Generator::new(&api);
     if let Some(folder) = &options.out {
-        return standalone::run(checkout, folder, generate(&api, options)?, options);
+        return standalone::run(
+            checkout,
+            folder,
+            generate(&api, &generator, options)?,
+            options,
+        );
     }
     if let Some(old) = lock.filter(|old| !options.check && old.registry != source.lock.registry) {
         upgrade::check(&old.registry, &source.lock.registry, &api)?;
@@ -39,9 +45,10 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let Output {
         mut files,
         features,
-    } = generate(&api, options)?;
-    files.extend(clbind_generator::generate_mock(&api)?);
-    files.extend(clbind_generator::generate_companions(&api)?);
+    } = generate(&api, &generator, options)?;
+    files.extend(generator.mock_driver()?);
+    files.extend(generator.porting_guide()?);
+    files.extend(generator.wrapper_tests()?);
     let manifest = read_text(&checkout.root.join(MANIFEST))?;
     files.insert(MANIFEST.to_owned(), manifest::splice(&manifest, &features)?);
     files.insert(LOCK.to_owned(), source.lock.to_string());
@@ -108,7 +115,7 @@ fn resolve(
     Ok(api)
 }
 
-fn generate(api: &Api, options: &Options) -> Result<Output> {
+fn generate(api: &Api, generator: &Generator, options: &Options) -> Result<Output> {
     if !options.raw_only {
         api.gaps.iter().for_each(|gap| eprintln!("note: {gap}"));
     }
@@ -117,12 +124,9 @@ fn generate(api: &Api, options: &Options) -> Result<Output> {
         api.commands.len(),
         api.constants.len()
     );
-    Ok(clbind_generator::generate(
-        api,
-        &clbind_generator::Options {
-            raw_only: options.raw_only,
-        },
-    )?)
+    Ok(generator.bindings(&clbind_generator::Options {
+        raw_only: options.raw_only,
+    })?)
 }
 
 fn test(checkout: &Checkout) -> Result {

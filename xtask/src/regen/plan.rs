@@ -2,11 +2,8 @@
 
 use crate::Result;
 use crate::files::{SCRATCH, if_present, read_text, write};
-use std::collections::BTreeMap;
+use clbind_generator::Files;
 use std::path::Path;
-
-/// Text by its path from some root, with `/` between the parts.
-pub type Files = BTreeMap<String, String>;
 
 /// The writes and deletions that bring a folder up to date.
 pub struct Plan<'a> {

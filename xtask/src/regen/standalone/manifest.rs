@@ -1,12 +1,12 @@
 //! Derives a standalone crate's manifest from the checkout's.
 
 use super::super::manifest::splice;
-use super::super::plan::Files;
 use super::super::{MANIFEST, Options};
 use super::{features_in, raw_only};
 use crate::Result;
 use crate::checkout::Checkout;
 use crate::files::read_text;
+use clbind_generator::Files;
 use std::collections::BTreeSet;
 use toml::{Table, Value, toml};
 

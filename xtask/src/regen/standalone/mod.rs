@@ -4,12 +4,12 @@ mod manifest;
 mod raw_only;
 mod record;
 
-use super::plan::{Files, Plan};
+use super::plan::Plan;
 use super::{CRATE, Options, is_generated};
 use crate::Result;
 use crate::checkout::Checkout;
 use crate::files::{list, read_text};
-use clbind_generator::{BANNER, Output};
+use clbind_generator::{BANNER, Files, Output};
 use record::Record;
 use std::path::Path;
 

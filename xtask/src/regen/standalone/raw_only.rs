@@ -2,9 +2,9 @@
 //!
 //! The raw layer is what `lib.rs` declares for every build. The objects are behind `cl11`.
 
-use super::super::plan::Files;
 use super::features_in;
 use crate::Result;
+use clbind_generator::Files;
 use quote::ToTokens;
 use syn::{Attribute, Item, parse_quote};
 

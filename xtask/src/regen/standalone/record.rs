@@ -1,8 +1,9 @@
 //! The list of files that `--out` wrote in a folder, which are the only ones it may replace.
 
-use super::super::plan::{Files, Plan};
+use super::super::plan::Plan;
 use crate::Result;
 use crate::files::{if_present, read_text, write};
+use clbind_generator::Files;
 use clbind_registry::Error;
 use std::collections::BTreeSet;
 use std::path::{Component, Path};

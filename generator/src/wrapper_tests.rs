@@ -2,12 +2,18 @@
 
 use crate::context::{Context, Kind, locals};
 use crate::naming::{Scope, command_words, ident};
+use crate::{Files, render};
 use clbind_registry::Revision;
 use clbind_registry::api::{Argument, Failure, Role, Shape, Wrapper};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-pub(super) fn all(cx: &Context) -> TokenStream {
+pub(crate) fn files(cx: &Context) -> Result<Files, String> {
+    let path = "tests/tests/mock/generated/mod.rs";
+    Ok(Files::from([(path.into(), render::text(all(cx))?)]))
+}
+
+fn all(cx: &Context) -> TokenStream {
     let mut scope = Scope::default();
     let (mut names, mut tests) = (Vec::new(), Vec::new());
     for table in cx.tables.values() {

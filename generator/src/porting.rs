@@ -1,16 +1,28 @@
 //! The counterpart of each C function, as a guide and as a test that they all exist.
 
+use crate::Files;
 use crate::context::{Context, Kind, prose};
 use crate::naming::ident;
 use crate::objects::getters::methods;
-use crate::render::BANNER;
+use crate::render::{self, BANNER};
 use clbind_registry::api::{Command, Counterpart, Gate, Implementer, Reply};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::HashMap;
 
+pub(crate) fn files(cx: &Context) -> Result<Files, String> {
+    let rows = rows(cx);
+    Ok(Files::from([
+        ("docs/porting.md".into(), guide(cx, &rows)),
+        (
+            "tests/tests/porting/generated/mod.rs".into(),
+            render::text(test(&rows))?,
+        ),
+    ]))
+}
+
 /// What stands for one command.
-pub(super) struct Row<'a> {
+struct Row<'a> {
     name: &'a str,
     command: &'a Command,
     /// The path of a function, from the crate's root.
@@ -24,7 +36,7 @@ impl Row<'_> {
     }
 }
 
-pub(super) fn rows<'a>(cx: &'a Context<'a>) -> Vec<Row<'a>> {
+fn rows<'a>(cx: &'a Context<'a>) -> Vec<Row<'a>> {
     let mut generated = generated_counterparts(cx);
     let rows = cx.api.commands.iter().map(|(name, command)| {
         let raw = |why: &str| {
@@ -112,7 +124,7 @@ fn generated_counterparts<'a>(cx: &'a Context<'a>) -> HashMap<&'a str, (Vec<Stri
     found
 }
 
-pub(super) fn guide(cx: &Context, rows: &[Row]) -> String {
+fn guide(cx: &Context, rows: &[Row]) -> String {
     let (all, typed) = (rows.len(), rows.iter().filter(|row| !row.is_raw()).count());
     let mut text = format!(
         "<!-- {BANNER} -->\n\n\
@@ -156,7 +168,7 @@ fn features(cx: &Context, gate: &Gate) -> String {
     }
 }
 
-pub(super) fn test(rows: &[Row]) -> TokenStream {
+fn test(rows: &[Row]) -> TokenStream {
     let uses = rows.iter().map(|row| {
         let path = row.path.iter().map(|segment| ident(segment));
         quote!(let _ = exists!(#(#path)::*);)

@@ -1,17 +1,14 @@
 //! The mock driver's entries: each hands its arguments to the one function that serves all calls.
 
+use crate::Files;
 use crate::context::{Context, locals};
 use crate::render::{self, File};
-use clbind_registry::Api;
 use clbind_registry::api::{Definition, Ty};
 use clbind_registry::c::Scalar;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use std::collections::BTreeMap;
 
-/// Generates the files of the tests' mock driver, by their path from the workspace's root.
-pub fn generate_mock(api: &Api) -> Result<BTreeMap<String, String>, String> {
-    let cx = &Context::new(api);
+pub(crate) fn files(cx: &Context) -> Result<Files, String> {
     let file = |name, emit: fn(&Context) -> TokenStream| File {
         path: format!("tests/mock-driver/src/generated/{name}.rs"),
         emit: Box::new(move || emit(cx)),
