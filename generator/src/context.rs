@@ -260,11 +260,11 @@ pub(crate) fn primitive(scalar: Scalar) -> TokenStream {
 }
 
 /// Identifiers for a function's parameters, clear of each other and of the generated locals.
-pub(crate) fn locals<'n>(names: impl IntoIterator<Item = &'n String>) -> Vec<Ident> {
+pub(crate) fn locals(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Ident> {
     let mut scope = Scope::reserving(LOCALS);
     names
         .into_iter()
-        .map(|name| scope.claim_ident(name))
+        .map(|name| scope.claim_ident(name.as_ref()))
         .collect()
 }
 

@@ -87,13 +87,11 @@ pub(crate) const IN_ROOT: &[&str] = &[
 
 /// The locals of generated functions, and the functions that they call by a bare name.
 pub(crate) const LOCALS: &[&str] = &[
-    "call",
     "check",
     "size_of_val",
     "code",
     "dimensions",
     "driver",
-    "function",
     "input",
     "it",
     "place",

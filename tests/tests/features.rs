@@ -62,7 +62,7 @@ fn every_feature_compiles_without_a_warning() {
 #[test]
 #[ignore = "slow: builds the crate twice"]
 fn the_tests_that_need_other_features_pass() {
-    for (features, test) in [("cl11", "names"), ("trace", "trace")] {
+    for (features, test) in [("cl11", "names"), ("cl20,trace", "trace")] {
         let output = cargo(&root(), "test", "tests", features)
             .args(["--test", test])
             .output()

@@ -188,7 +188,7 @@ impl crate::Context {
         &self,
         ptr: *const c_void,
     ) -> Vec<(&'static str, Result<QueryValue>)> {
-        // SAFETY: the caller's promise.
+        // SAFETY: each getter passes the pointers to the same command, which the caller says accepts them.
         unsafe {
             Vec::from([
                 entry("CL_MEM_ALLOC_FLAGS_INTEL", self.mem_alloc_flags_intel(ptr)),

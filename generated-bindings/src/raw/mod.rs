@@ -5,6 +5,5 @@
 pub(crate) mod error;
 pub(crate) mod library;
 pub(crate) mod names;
-#[cfg(feature = "trace")]
 pub(crate) mod trace;
 pub(crate) mod version;

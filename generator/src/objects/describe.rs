@@ -71,7 +71,7 @@ quote!(#cfg entry(#name, self.#getter(#(#arguments),*) #as_text))
     });
     let qualifier = contract.as_ref().map(|_| {
         body = quote! {
-            /// SAFETY: the caller's promise.
+            /// SAFETY: each getter passes the pointers to the same command, which the caller says accepts them.
             unsafe { #body }
         };
         quote!(unsafe)

@@ -125,7 +125,7 @@ pub(super) fn record(cx: &Context, key: &str, record: &Record, cfg: TokenStream)
             "Each array's pointer must be null, or valid for its count and for `'a`.",
         ));
         from_raw = quote! {
-            /// SAFETY: the caller's promise.
+            /// SAFETY: the caller keeps each array valid for its count and for `'a`, as `# Safety` asks.
             unsafe { #from_raw }
         };
         quote!(unsafe)

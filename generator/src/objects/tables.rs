@@ -313,5 +313,10 @@ fn documentation(cx: &Context, name: &str, wrapper: &Wrapper) -> (TokenStream, T
          until the command has run. clbind does not track the command, so the caller must order it\n\
          against every other use of the memory and the kernels that it touches.",
     ));
-    (docs, doc("SAFETY: the caller's promise."))
+    (
+        docs,
+        doc(
+            "SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.",
+        ),
+    )
 }

@@ -71,7 +71,7 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
         [
             c_imports(),
             quote!(
-                use crate::raw::error::check;
+                use crate::raw::{error::check, trace::traced};
                 use crate::{Error, Result};
             ),
         ]

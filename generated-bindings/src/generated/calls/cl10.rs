@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,21 +17,15 @@ impl crate::sys::Functions {
         platforms: *mut sys::cl_platform_id,
         num_platforms: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetPlatformIDs else {
+        let Some(clGetPlatformIDs) = self.clGetPlatformIDs else {
             return Err(Error::missing("clGetPlatformIDs"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetPlatformIDs",
-            &[
-                ("num_entries", &num_entries),
-                ("platforms", &platforms),
-                ("num_platforms", &num_platforms),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(num_entries, platforms, num_platforms) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clGetPlatformIDs(num_entries, platforms, num_platforms) as ErrorCode,
+            )
+        };
         check("clGetPlatformIDs", code)
     }
 
@@ -48,31 +42,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetPlatformInfo else {
+        let Some(clGetPlatformInfo) = self.clGetPlatformInfo else {
             return Err(Error::missing("clGetPlatformInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetPlatformInfo",
-            &[
-                ("platform", &platform),
-                ("param_name", &crate::PlatformInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                platform,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetPlatformInfo(
+                    platform,
+                    param_name as PlatformInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetPlatformInfo", code)
     }
 
@@ -89,25 +73,21 @@ impl crate::sys::Functions {
         devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceIDs else {
+        let Some(clGetDeviceIDs) = self.clGetDeviceIDs else {
             return Err(Error::missing("clGetDeviceIDs"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceIDs",
-            &[
-                ("platform", &platform),
-                ("device_type", &crate::DeviceType::from_raw(device_type)),
-                ("num_entries", &num_entries),
-                ("devices", &devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(platform, device_type, num_entries, devices, num_devices)
+            traced!(
+                clGetDeviceIDs(
+                    platform,
+                    device_type as DeviceType,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceIDs", code)
     }
 
@@ -124,31 +104,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceInfo else {
+        let Some(clGetDeviceInfo) = self.clGetDeviceInfo else {
             return Err(Error::missing("clGetDeviceInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceInfo",
-            &[
-                ("device", &device),
-                ("param_name", &crate::DeviceInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                device,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetDeviceInfo(
+                    device,
+                    param_name as DeviceInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceInfo", code)
     }
 
@@ -172,26 +142,23 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<sys::cl_context> {
-        let Some(function) = self.clCreateContext else {
+        let Some(clCreateContext) = self.clCreateContext else {
             return Err(Error::missing("clCreateContext"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateContext",
-            &[
-                ("properties", &properties),
-                ("num_devices", &num_devices),
-                ("devices", &devices),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(properties, num_devices, devices, pfn_notify, user_data, &mut code)
+            traced!(
+                clCreateContext(
+                    properties,
+                    num_devices,
+                    devices,
+                    pfn_notify,
+                    user_data,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateContext", code)?;
         Ok(result)
     }
@@ -215,25 +182,22 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<sys::cl_context> {
-        let Some(function) = self.clCreateContextFromType else {
+        let Some(clCreateContextFromType) = self.clCreateContextFromType else {
             return Err(Error::missing("clCreateContextFromType"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateContextFromType",
-            &[
-                ("properties", &properties),
-                ("device_type", &crate::DeviceType::from_raw(device_type)),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(properties, device_type, pfn_notify, user_data, &mut code)
+            traced!(
+                clCreateContextFromType(
+                    properties,
+                    device_type as DeviceType,
+                    pfn_notify,
+                    user_data,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateContextFromType", code)?;
         Ok(result)
     }
@@ -244,17 +208,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainContext(&self, context: sys::cl_context) -> Result<()> {
-        let Some(function) = self.clRetainContext else {
+        let Some(clRetainContext) = self.clRetainContext else {
             return Err(Error::missing("clRetainContext"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainContext",
-            &[("context", &context)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainContext(context) as ErrorCode) };
         check("clRetainContext", code)
     }
 
@@ -264,17 +222,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseContext(&self, context: sys::cl_context) -> Result<()> {
-        let Some(function) = self.clReleaseContext else {
+        let Some(clReleaseContext) = self.clReleaseContext else {
             return Err(Error::missing("clReleaseContext"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseContext",
-            &[("context", &context)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseContext(context) as ErrorCode) };
         check("clReleaseContext", code)
     }
 
@@ -291,31 +243,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetContextInfo else {
+        let Some(clGetContextInfo) = self.clGetContextInfo else {
             return Err(Error::missing("clGetContextInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetContextInfo",
-            &[
-                ("context", &context),
-                ("param_name", &crate::ContextInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetContextInfo(
+                    context,
+                    param_name as ContextInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetContextInfo", code)
     }
 
@@ -328,17 +270,13 @@ impl crate::sys::Functions {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
-        let Some(function) = self.clRetainCommandQueue else {
+        let Some(clRetainCommandQueue) = self.clRetainCommandQueue else {
             return Err(Error::missing("clRetainCommandQueue"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainCommandQueue",
-            &[("command_queue", &command_queue)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clRetainCommandQueue(command_queue) as ErrorCode)
+        };
         check("clRetainCommandQueue", code)
     }
 
@@ -351,17 +289,13 @@ impl crate::sys::Functions {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
-        let Some(function) = self.clReleaseCommandQueue else {
+        let Some(clReleaseCommandQueue) = self.clReleaseCommandQueue else {
             return Err(Error::missing("clReleaseCommandQueue"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseCommandQueue",
-            &[("command_queue", &command_queue)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clReleaseCommandQueue(command_queue) as ErrorCode)
+        };
         check("clReleaseCommandQueue", code)
     }
 
@@ -378,31 +312,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetCommandQueueInfo else {
+        let Some(clGetCommandQueueInfo) = self.clGetCommandQueueInfo else {
             return Err(Error::missing("clGetCommandQueueInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetCommandQueueInfo",
-            &[
-                ("command_queue", &command_queue),
-                ("param_name", &crate::CommandQueueInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetCommandQueueInfo(
+                    command_queue,
+                    param_name as CommandQueueInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetCommandQueueInfo", code)
     }
 
@@ -418,23 +342,16 @@ impl crate::sys::Functions {
         size: usize,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateBuffer else {
+        let Some(clCreateBuffer) = self.clCreateBuffer else {
             return Err(Error::missing("clCreateBuffer"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateBuffer",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("size", &size),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, size, host_ptr, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateBuffer(context, flags as MemFlags, size, host_ptr, &mut code),
+            )
+        };
         check("clCreateBuffer", code)?;
         Ok(result)
     }
@@ -445,17 +362,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainMemObject(&self, memobj: sys::cl_mem) -> Result<()> {
-        let Some(function) = self.clRetainMemObject else {
+        let Some(clRetainMemObject) = self.clRetainMemObject else {
             return Err(Error::missing("clRetainMemObject"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainMemObject",
-            &[("memobj", &memobj)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(memobj) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainMemObject(memobj) as ErrorCode) };
         check("clRetainMemObject", code)
     }
 
@@ -465,17 +376,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseMemObject(&self, memobj: sys::cl_mem) -> Result<()> {
-        let Some(function) = self.clReleaseMemObject else {
+        let Some(clReleaseMemObject) = self.clReleaseMemObject else {
             return Err(Error::missing("clReleaseMemObject"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseMemObject",
-            &[("memobj", &memobj)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(memobj) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseMemObject(memobj) as ErrorCode) };
         check("clReleaseMemObject", code)
     }
 
@@ -493,33 +398,22 @@ impl crate::sys::Functions {
         image_formats: *mut sys::cl_image_format,
         num_image_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedImageFormats else {
+        let Some(clGetSupportedImageFormats) = self.clGetSupportedImageFormats else {
             return Err(Error::missing("clGetSupportedImageFormats"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedImageFormats",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("num_entries", &num_entries),
-                ("image_formats", &image_formats),
-                ("num_image_formats", &num_image_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                image_formats,
-                num_image_formats,
+            traced!(
+                clGetSupportedImageFormats(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    num_entries,
+                    image_formats,
+                    num_image_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedImageFormats", code)
     }
 
@@ -536,31 +430,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetMemObjectInfo else {
+        let Some(clGetMemObjectInfo) = self.clGetMemObjectInfo else {
             return Err(Error::missing("clGetMemObjectInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetMemObjectInfo",
-            &[
-                ("memobj", &memobj),
-                ("param_name", &crate::MemInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                memobj,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetMemObjectInfo(
+                    memobj,
+                    param_name as MemInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetMemObjectInfo", code)
     }
 
@@ -577,31 +461,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetImageInfo else {
+        let Some(clGetImageInfo) = self.clGetImageInfo else {
             return Err(Error::missing("clGetImageInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetImageInfo",
-            &[
-                ("image", &image),
-                ("param_name", &crate::ImageInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                image,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetImageInfo(
+                    image,
+                    param_name as ImageInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetImageInfo", code)
     }
 
@@ -611,17 +485,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainSampler(&self, sampler: sys::cl_sampler) -> Result<()> {
-        let Some(function) = self.clRetainSampler else {
+        let Some(clRetainSampler) = self.clRetainSampler else {
             return Err(Error::missing("clRetainSampler"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainSampler",
-            &[("sampler", &sampler)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(sampler) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainSampler(sampler) as ErrorCode) };
         check("clRetainSampler", code)
     }
 
@@ -631,17 +499,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseSampler(&self, sampler: sys::cl_sampler) -> Result<()> {
-        let Some(function) = self.clReleaseSampler else {
+        let Some(clReleaseSampler) = self.clReleaseSampler else {
             return Err(Error::missing("clReleaseSampler"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseSampler",
-            &[("sampler", &sampler)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(sampler) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseSampler(sampler) as ErrorCode) };
         check("clReleaseSampler", code)
     }
 
@@ -658,31 +520,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetSamplerInfo else {
+        let Some(clGetSamplerInfo) = self.clGetSamplerInfo else {
             return Err(Error::missing("clGetSamplerInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSamplerInfo",
-            &[
-                ("sampler", &sampler),
-                ("param_name", &crate::SamplerInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                sampler,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetSamplerInfo(
+                    sampler,
+                    param_name as SamplerInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSamplerInfo", code)
     }
 
@@ -698,23 +550,16 @@ impl crate::sys::Functions {
         strings: *mut *const c_char,
         lengths: *const usize,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clCreateProgramWithSource else {
+        let Some(clCreateProgramWithSource) = self.clCreateProgramWithSource else {
             return Err(Error::missing("clCreateProgramWithSource"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateProgramWithSource",
-            &[
-                ("context", &context),
-                ("count", &count),
-                ("strings", &strings),
-                ("lengths", &lengths),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, count, strings, lengths, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateProgramWithSource(context, count, strings, lengths, &mut code),
+            )
+        };
         check("clCreateProgramWithSource", code)?;
         Ok(result)
     }
@@ -733,35 +578,24 @@ impl crate::sys::Functions {
         binaries: *mut *const u8,
         binary_status: *mut sys::cl_int,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clCreateProgramWithBinary else {
+        let Some(clCreateProgramWithBinary) = self.clCreateProgramWithBinary else {
             return Err(Error::missing("clCreateProgramWithBinary"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateProgramWithBinary",
-            &[
-                ("context", &context),
-                ("num_devices", &num_devices),
-                ("device_list", &device_list),
-                ("lengths", &lengths),
-                ("binaries", &binaries),
-                ("binary_status", &binary_status),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                num_devices,
-                device_list,
-                lengths,
-                binaries,
-                binary_status,
-                &mut code,
+            traced!(
+                clCreateProgramWithBinary(
+                    context,
+                    num_devices,
+                    device_list,
+                    lengths,
+                    binaries,
+                    binary_status,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateProgramWithBinary", code)?;
         Ok(result)
     }
@@ -772,17 +606,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainProgram(&self, program: sys::cl_program) -> Result<()> {
-        let Some(function) = self.clRetainProgram else {
+        let Some(clRetainProgram) = self.clRetainProgram else {
             return Err(Error::missing("clRetainProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainProgram",
-            &[("program", &program)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(program) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainProgram(program) as ErrorCode) };
         check("clRetainProgram", code)
     }
 
@@ -792,17 +620,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseProgram(&self, program: sys::cl_program) -> Result<()> {
-        let Some(function) = self.clReleaseProgram else {
+        let Some(clReleaseProgram) = self.clReleaseProgram else {
             return Err(Error::missing("clReleaseProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseProgram",
-            &[("program", &program)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(program) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseProgram(program) as ErrorCode) };
         check("clReleaseProgram", code)
     }
 
@@ -822,26 +644,22 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clBuildProgram else {
+        let Some(clBuildProgram) = self.clBuildProgram else {
             return Err(Error::missing("clBuildProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clBuildProgram",
-            &[
-                ("program", &program),
-                ("num_devices", &num_devices),
-                ("device_list", &device_list),
-                ("options", &crate::raw::trace::Text(options)),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(program, num_devices, device_list, options, pfn_notify, user_data)
+            traced!(
+                clBuildProgram(
+                    program,
+                    num_devices,
+                    device_list,
+                    options as str,
+                    pfn_notify,
+                    user_data,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clBuildProgram", code)
     }
 
@@ -858,31 +676,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetProgramInfo else {
+        let Some(clGetProgramInfo) = self.clGetProgramInfo else {
             return Err(Error::missing("clGetProgramInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetProgramInfo",
-            &[
-                ("program", &program),
-                ("param_name", &crate::ProgramInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                program,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetProgramInfo(
+                    program,
+                    param_name as ProgramInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetProgramInfo", code)
     }
 
@@ -900,33 +708,22 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetProgramBuildInfo else {
+        let Some(clGetProgramBuildInfo) = self.clGetProgramBuildInfo else {
             return Err(Error::missing("clGetProgramBuildInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetProgramBuildInfo",
-            &[
-                ("program", &program),
-                ("device", &device),
-                ("param_name", &crate::ProgramBuildInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                program,
-                device,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetProgramBuildInfo(
+                    program,
+                    device,
+                    param_name as ProgramBuildInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetProgramBuildInfo", code)
     }
 
@@ -940,21 +737,14 @@ impl crate::sys::Functions {
         program: sys::cl_program,
         kernel_name: *const c_char,
     ) -> Result<sys::cl_kernel> {
-        let Some(function) = self.clCreateKernel else {
+        let Some(clCreateKernel) = self.clCreateKernel else {
             return Err(Error::missing("clCreateKernel"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateKernel",
-            &[
-                ("program", &program),
-                ("kernel_name", &crate::raw::trace::Text(kernel_name)),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(program, kernel_name, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clCreateKernel(program, kernel_name as str, &mut code))
+        };
         check("clCreateKernel", code)?;
         Ok(result)
     }
@@ -971,22 +761,16 @@ impl crate::sys::Functions {
         kernels: *mut sys::cl_kernel,
         num_kernels_ret: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clCreateKernelsInProgram else {
+        let Some(clCreateKernelsInProgram) = self.clCreateKernelsInProgram else {
             return Err(Error::missing("clCreateKernelsInProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateKernelsInProgram",
-            &[
-                ("program", &program),
-                ("num_kernels", &num_kernels),
-                ("kernels", &kernels),
-                ("num_kernels_ret", &num_kernels_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(program, num_kernels, kernels, num_kernels_ret) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clCreateKernelsInProgram(program, num_kernels, kernels, num_kernels_ret)
+                    as ErrorCode,
+            )
+        };
         check("clCreateKernelsInProgram", code)
     }
 
@@ -996,17 +780,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainKernel(&self, kernel: sys::cl_kernel) -> Result<()> {
-        let Some(function) = self.clRetainKernel else {
+        let Some(clRetainKernel) = self.clRetainKernel else {
             return Err(Error::missing("clRetainKernel"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainKernel",
-            &[("kernel", &kernel)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainKernel(kernel) as ErrorCode) };
         check("clRetainKernel", code)
     }
 
@@ -1016,17 +794,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseKernel(&self, kernel: sys::cl_kernel) -> Result<()> {
-        let Some(function) = self.clReleaseKernel else {
+        let Some(clReleaseKernel) = self.clReleaseKernel else {
             return Err(Error::missing("clReleaseKernel"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseKernel",
-            &[("kernel", &kernel)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseKernel(kernel) as ErrorCode) };
         check("clReleaseKernel", code)
     }
 
@@ -1042,22 +814,15 @@ impl crate::sys::Functions {
         arg_size: usize,
         arg_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelArg else {
+        let Some(clSetKernelArg) = self.clSetKernelArg else {
             return Err(Error::missing("clSetKernelArg"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelArg",
-            &[
-                ("kernel", &kernel),
-                ("arg_index", &arg_index),
-                ("arg_size", &arg_size),
-                ("arg_value", &arg_value),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel, arg_index, arg_size, arg_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetKernelArg(kernel, arg_index, arg_size, arg_value) as ErrorCode,
+            )
+        };
         check("clSetKernelArg", code)
     }
 
@@ -1074,31 +839,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelInfo else {
+        let Some(clGetKernelInfo) = self.clGetKernelInfo else {
             return Err(Error::missing("clGetKernelInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelInfo",
-            &[
-                ("kernel", &kernel),
-                ("param_name", &crate::KernelInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                kernel,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetKernelInfo(
+                    kernel,
+                    param_name as KernelInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelInfo", code)
     }
 
@@ -1116,33 +871,22 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelWorkGroupInfo else {
+        let Some(clGetKernelWorkGroupInfo) = self.clGetKernelWorkGroupInfo else {
             return Err(Error::missing("clGetKernelWorkGroupInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelWorkGroupInfo",
-            &[
-                ("kernel", &kernel),
-                ("device", &device),
-                ("param_name", &crate::KernelWorkGroupInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                kernel,
-                device,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetKernelWorkGroupInfo(
+                    kernel,
+                    device,
+                    param_name as KernelWorkGroupInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelWorkGroupInfo", code)
     }
 
@@ -1156,17 +900,13 @@ impl crate::sys::Functions {
         num_events: sys::cl_uint,
         event_list: *const sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clWaitForEvents else {
+        let Some(clWaitForEvents) = self.clWaitForEvents else {
             return Err(Error::missing("clWaitForEvents"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clWaitForEvents",
-            &[("num_events", &num_events), ("event_list", &event_list)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(num_events, event_list) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clWaitForEvents(num_events, event_list) as ErrorCode)
+        };
         check("clWaitForEvents", code)
     }
 
@@ -1183,31 +923,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetEventInfo else {
+        let Some(clGetEventInfo) = self.clGetEventInfo else {
             return Err(Error::missing("clGetEventInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetEventInfo",
-            &[
-                ("event", &event),
-                ("param_name", &crate::EventInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                event,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetEventInfo(
+                    event,
+                    param_name as EventInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetEventInfo", code)
     }
 
@@ -1217,14 +947,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainEvent(&self, event: sys::cl_event) -> Result<()> {
-        let Some(function) = self.clRetainEvent else {
+        let Some(clRetainEvent) = self.clRetainEvent else {
             return Err(Error::missing("clRetainEvent"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start("clRetainEvent", &[("event", &event)]);
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(event) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainEvent(event) as ErrorCode) };
         check("clRetainEvent", code)
     }
 
@@ -1234,17 +961,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseEvent(&self, event: sys::cl_event) -> Result<()> {
-        let Some(function) = self.clReleaseEvent else {
+        let Some(clReleaseEvent) = self.clReleaseEvent else {
             return Err(Error::missing("clReleaseEvent"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseEvent",
-            &[("event", &event)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(event) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseEvent(event) as ErrorCode) };
         check("clReleaseEvent", code)
     }
 
@@ -1261,31 +982,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetEventProfilingInfo else {
+        let Some(clGetEventProfilingInfo) = self.clGetEventProfilingInfo else {
             return Err(Error::missing("clGetEventProfilingInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetEventProfilingInfo",
-            &[
-                ("event", &event),
-                ("param_name", &crate::ProfilingInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                event,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetEventProfilingInfo(
+                    event,
+                    param_name as ProfilingInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetEventProfilingInfo", code)
     }
 
@@ -1295,15 +1006,9 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clFlush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
-        let Some(function) = self.clFlush else { return Err(Error::missing("clFlush")) };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clFlush",
-            &[("command_queue", &command_queue)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        let Some(clFlush) = self.clFlush else { return Err(Error::missing("clFlush")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clFlush(command_queue) as ErrorCode) };
         check("clFlush", code)
     }
 
@@ -1313,17 +1018,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clFinish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
-        let Some(function) = self.clFinish else {
+        let Some(clFinish) = self.clFinish else {
             return Err(Error::missing("clFinish"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clFinish",
-            &[("command_queue", &command_queue)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clFinish(command_queue) as ErrorCode) };
         check("clFinish", code)
     }
 
@@ -1344,39 +1043,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReadBuffer else {
+        let Some(clEnqueueReadBuffer) = self.clEnqueueReadBuffer else {
             return Err(Error::missing("clEnqueueReadBuffer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReadBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("blocking_read", &blocking_read),
-                ("offset", &offset),
-                ("size", &size),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                buffer,
-                blocking_read,
-                offset,
-                size,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReadBuffer(
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReadBuffer", code)
     }
 
@@ -1397,39 +1082,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWriteBuffer else {
+        let Some(clEnqueueWriteBuffer) = self.clEnqueueWriteBuffer else {
             return Err(Error::missing("clEnqueueWriteBuffer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWriteBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("blocking_write", &blocking_write),
-                ("offset", &offset),
-                ("size", &size),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                buffer,
-                blocking_write,
-                offset,
-                size,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueWriteBuffer(
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWriteBuffer", code)
     }
 
@@ -1450,39 +1121,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCopyBuffer else {
+        let Some(clEnqueueCopyBuffer) = self.clEnqueueCopyBuffer else {
             return Err(Error::missing("clEnqueueCopyBuffer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCopyBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("src_buffer", &src_buffer),
-                ("dst_buffer", &dst_buffer),
-                ("src_offset", &src_offset),
-                ("dst_offset", &dst_offset),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_buffer,
-                dst_buffer,
-                src_offset,
-                dst_offset,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCopyBuffer(
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyBuffer", code)
     }
 
@@ -1505,43 +1162,27 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReadImage else {
+        let Some(clEnqueueReadImage) = self.clEnqueueReadImage else {
             return Err(Error::missing("clEnqueueReadImage"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReadImage",
-            &[
-                ("command_queue", &command_queue),
-                ("image", &image),
-                ("blocking_read", &blocking_read),
-                ("origin", &origin),
-                ("region", &region),
-                ("row_pitch", &row_pitch),
-                ("slice_pitch", &slice_pitch),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                image,
-                blocking_read,
-                origin,
-                region,
-                row_pitch,
-                slice_pitch,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReadImage(
+                    command_queue,
+                    image,
+                    blocking_read,
+                    origin,
+                    region,
+                    row_pitch,
+                    slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReadImage", code)
     }
 
@@ -1564,43 +1205,27 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWriteImage else {
+        let Some(clEnqueueWriteImage) = self.clEnqueueWriteImage else {
             return Err(Error::missing("clEnqueueWriteImage"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWriteImage",
-            &[
-                ("command_queue", &command_queue),
-                ("image", &image),
-                ("blocking_write", &blocking_write),
-                ("origin", &origin),
-                ("region", &region),
-                ("input_row_pitch", &input_row_pitch),
-                ("input_slice_pitch", &input_slice_pitch),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                image,
-                blocking_write,
-                origin,
-                region,
-                input_row_pitch,
-                input_slice_pitch,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueWriteImage(
+                    command_queue,
+                    image,
+                    blocking_write,
+                    origin,
+                    region,
+                    input_row_pitch,
+                    input_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWriteImage", code)
     }
 
@@ -1621,39 +1246,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCopyImage else {
+        let Some(clEnqueueCopyImage) = self.clEnqueueCopyImage else {
             return Err(Error::missing("clEnqueueCopyImage"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCopyImage",
-            &[
-                ("command_queue", &command_queue),
-                ("src_image", &src_image),
-                ("dst_image", &dst_image),
-                ("src_origin", &src_origin),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_image,
-                dst_image,
-                src_origin,
-                dst_origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCopyImage(
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyImage", code)
     }
 
@@ -1674,39 +1285,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCopyImageToBuffer else {
+        let Some(clEnqueueCopyImageToBuffer) = self.clEnqueueCopyImageToBuffer else {
             return Err(Error::missing("clEnqueueCopyImageToBuffer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCopyImageToBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("src_image", &src_image),
-                ("dst_buffer", &dst_buffer),
-                ("src_origin", &src_origin),
-                ("region", &region),
-                ("dst_offset", &dst_offset),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_image,
-                dst_buffer,
-                src_origin,
-                region,
-                dst_offset,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCopyImageToBuffer(
+                    command_queue,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyImageToBuffer", code)
     }
 
@@ -1727,39 +1324,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCopyBufferToImage else {
+        let Some(clEnqueueCopyBufferToImage) = self.clEnqueueCopyBufferToImage else {
             return Err(Error::missing("clEnqueueCopyBufferToImage"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCopyBufferToImage",
-            &[
-                ("command_queue", &command_queue),
-                ("src_buffer", &src_buffer),
-                ("dst_image", &dst_image),
-                ("src_offset", &src_offset),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_buffer,
-                dst_image,
-                src_offset,
-                dst_origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCopyBufferToImage(
+                    command_queue,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyBufferToImage", code)
     }
 
@@ -1780,41 +1363,27 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clEnqueueMapBuffer else {
+        let Some(clEnqueueMapBuffer) = self.clEnqueueMapBuffer else {
             return Err(Error::missing("clEnqueueMapBuffer"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMapBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("blocking_map", &blocking_map),
-                ("map_flags", &crate::MapFlags::from_raw(map_flags)),
-                ("offset", &offset),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                command_queue,
-                buffer,
-                blocking_map,
-                map_flags,
-                offset,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-                &mut code,
+            traced!(
+                clEnqueueMapBuffer(
+                    command_queue,
+                    buffer,
+                    blocking_map,
+                    map_flags as MapFlags,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clEnqueueMapBuffer", code)?;
         Ok(result)
     }
@@ -1838,45 +1407,29 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clEnqueueMapImage else {
+        let Some(clEnqueueMapImage) = self.clEnqueueMapImage else {
             return Err(Error::missing("clEnqueueMapImage"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMapImage",
-            &[
-                ("command_queue", &command_queue),
-                ("image", &image),
-                ("blocking_map", &blocking_map),
-                ("map_flags", &crate::MapFlags::from_raw(map_flags)),
-                ("origin", &origin),
-                ("region", &region),
-                ("image_row_pitch", &image_row_pitch),
-                ("image_slice_pitch", &image_slice_pitch),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                command_queue,
-                image,
-                blocking_map,
-                map_flags,
-                origin,
-                region,
-                image_row_pitch,
-                image_slice_pitch,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
-                &mut code,
+            traced!(
+                clEnqueueMapImage(
+                    command_queue,
+                    image,
+                    blocking_map,
+                    map_flags as MapFlags,
+                    origin,
+                    region,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clEnqueueMapImage", code)?;
         Ok(result)
     }
@@ -1895,33 +1448,22 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueUnmapMemObject else {
+        let Some(clEnqueueUnmapMemObject) = self.clEnqueueUnmapMemObject else {
             return Err(Error::missing("clEnqueueUnmapMemObject"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueUnmapMemObject",
-            &[
-                ("command_queue", &command_queue),
-                ("memobj", &memobj),
-                ("mapped_ptr", &mapped_ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                memobj,
-                mapped_ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueUnmapMemObject(
+                    command_queue,
+                    memobj,
+                    mapped_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueUnmapMemObject", code)
     }
 
@@ -1942,39 +1484,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueNDRangeKernel else {
+        let Some(clEnqueueNDRangeKernel) = self.clEnqueueNDRangeKernel else {
             return Err(Error::missing("clEnqueueNDRangeKernel"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueNDRangeKernel",
-            &[
-                ("command_queue", &command_queue),
-                ("kernel", &kernel),
-                ("work_dim", &work_dim),
-                ("global_work_offset", &global_work_offset),
-                ("global_work_size", &global_work_size),
-                ("local_work_size", &local_work_size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                kernel,
-                work_dim,
-                global_work_offset,
-                global_work_size,
-                local_work_size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueNDRangeKernel(
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueNDRangeKernel", code)
     }
 
@@ -1996,41 +1524,26 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueNativeKernel else {
+        let Some(clEnqueueNativeKernel) = self.clEnqueueNativeKernel else {
             return Err(Error::missing("clEnqueueNativeKernel"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueNativeKernel",
-            &[
-                ("command_queue", &command_queue),
-                ("user_func", &user_func),
-                ("args", &args),
-                ("cb_args", &cb_args),
-                ("num_mem_objects", &num_mem_objects),
-                ("mem_list", &mem_list),
-                ("args_mem_loc", &args_mem_loc),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                user_func,
-                args,
-                cb_args,
-                num_mem_objects,
-                mem_list,
-                args_mem_loc,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueNativeKernel(
+                    command_queue,
+                    user_func,
+                    args,
+                    cb_args,
+                    num_mem_objects,
+                    mem_list,
+                    args_mem_loc,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueNativeKernel", code)
     }
 
@@ -2046,24 +1559,20 @@ impl crate::sys::Functions {
         enable: sys::cl_bool,
         old_properties: *mut sys::cl_command_queue_properties,
     ) -> Result<()> {
-        let Some(function) = self.clSetCommandQueueProperty else {
+        let Some(clSetCommandQueueProperty) = self.clSetCommandQueueProperty else {
             return Err(Error::missing("clSetCommandQueueProperty"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetCommandQueueProperty",
-            &[
-                ("command_queue", &command_queue),
-                ("properties", &crate::CommandQueueProperties::from_raw(properties)),
-                ("enable", &enable),
-                ("old_properties", &old_properties),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(command_queue, properties, enable, old_properties)
+            traced!(
+                clSetCommandQueueProperty(
+                    command_queue,
+                    properties as CommandQueueProperties,
+                    enable,
+                    old_properties,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetCommandQueueProperty", code)
     }
 
@@ -2082,37 +1591,25 @@ impl crate::sys::Functions {
         image_row_pitch: usize,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateImage2D else {
+        let Some(clCreateImage2D) = self.clCreateImage2D else {
             return Err(Error::missing("clCreateImage2D"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateImage2D",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_format", &image_format),
-                ("image_width", &image_width),
-                ("image_height", &image_height),
-                ("image_row_pitch", &image_row_pitch),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                flags,
-                image_format,
-                image_width,
-                image_height,
-                image_row_pitch,
-                host_ptr,
-                &mut code,
+            traced!(
+                clCreateImage2D(
+                    context,
+                    flags as MemFlags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_row_pitch,
+                    host_ptr,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateImage2D", code)?;
         Ok(result)
     }
@@ -2134,41 +1631,27 @@ impl crate::sys::Functions {
         image_slice_pitch: usize,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateImage3D else {
+        let Some(clCreateImage3D) = self.clCreateImage3D else {
             return Err(Error::missing("clCreateImage3D"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateImage3D",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_format", &image_format),
-                ("image_width", &image_width),
-                ("image_height", &image_height),
-                ("image_depth", &image_depth),
-                ("image_row_pitch", &image_row_pitch),
-                ("image_slice_pitch", &image_slice_pitch),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                flags,
-                image_format,
-                image_width,
-                image_height,
-                image_depth,
-                image_row_pitch,
-                image_slice_pitch,
-                host_ptr,
-                &mut code,
+            traced!(
+                clCreateImage3D(
+                    context,
+                    flags as MemFlags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_depth,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    host_ptr,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateImage3D", code)?;
         Ok(result)
     }
@@ -2183,17 +1666,13 @@ impl crate::sys::Functions {
         command_queue: sys::cl_command_queue,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMarker else {
+        let Some(clEnqueueMarker) = self.clEnqueueMarker else {
             return Err(Error::missing("clEnqueueMarker"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMarker",
-            &[("command_queue", &command_queue), ("event", &event)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue, event) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clEnqueueMarker(command_queue, event) as ErrorCode)
+        };
         check("clEnqueueMarker", code)
     }
 
@@ -2208,21 +1687,16 @@ impl crate::sys::Functions {
         num_events: sys::cl_uint,
         event_list: *const sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWaitForEvents else {
+        let Some(clEnqueueWaitForEvents) = self.clEnqueueWaitForEvents else {
             return Err(Error::missing("clEnqueueWaitForEvents"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWaitForEvents",
-            &[
-                ("command_queue", &command_queue),
-                ("num_events", &num_events),
-                ("event_list", &event_list),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue, num_events, event_list) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clEnqueueWaitForEvents(command_queue, num_events, event_list)
+                    as ErrorCode,
+            )
+        };
         check("clEnqueueWaitForEvents", code)
     }
 
@@ -2235,17 +1709,13 @@ impl crate::sys::Functions {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueBarrier else {
+        let Some(clEnqueueBarrier) = self.clEnqueueBarrier else {
             return Err(Error::missing("clEnqueueBarrier"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueBarrier",
-            &[("command_queue", &command_queue)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clEnqueueBarrier(command_queue) as ErrorCode)
+        };
         check("clEnqueueBarrier", code)
     }
 
@@ -2255,14 +1725,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clUnloadCompiler(&self) -> Result<()> {
-        let Some(function) = self.clUnloadCompiler else {
+        let Some(clUnloadCompiler) = self.clUnloadCompiler else {
             return Err(Error::missing("clUnloadCompiler"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start("clUnloadCompiler", &[]);
-        // SAFETY: the caller's promise.
-        let code = unsafe { function() };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clUnloadCompiler() as ErrorCode) };
         check("clUnloadCompiler", code)
     }
 
@@ -2275,17 +1742,12 @@ impl crate::sys::Functions {
         &self,
         func_name: *const c_char,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clGetExtensionFunctionAddress else {
-            return Err(Error::missing("clGetExtensionFunctionAddress"))
+        let Some(clGetExtensionFunctionAddress) = self.clGetExtensionFunctionAddress
+        else { return Err(Error::missing("clGetExtensionFunctionAddress")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clGetExtensionFunctionAddress(func_name as str))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetExtensionFunctionAddress",
-            &[("func_name", &crate::raw::trace::Text(func_name))],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(func_name) };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
         Ok(result)
     }
 
@@ -2300,22 +1762,21 @@ impl crate::sys::Functions {
         device: sys::cl_device_id,
         properties: sys::cl_command_queue_properties,
     ) -> Result<sys::cl_command_queue> {
-        let Some(function) = self.clCreateCommandQueue else {
+        let Some(clCreateCommandQueue) = self.clCreateCommandQueue else {
             return Err(Error::missing("clCreateCommandQueue"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateCommandQueue",
-            &[
-                ("context", &context),
-                ("device", &device),
-                ("properties", &crate::CommandQueueProperties::from_raw(properties)),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, device, properties, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateCommandQueue(
+                    context,
+                    device,
+                    properties as CommandQueueProperties,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateCommandQueue", code)?;
         Ok(result)
     }
@@ -2332,25 +1793,22 @@ impl crate::sys::Functions {
         addressing_mode: sys::cl_addressing_mode,
         filter_mode: sys::cl_filter_mode,
     ) -> Result<sys::cl_sampler> {
-        let Some(function) = self.clCreateSampler else {
+        let Some(clCreateSampler) = self.clCreateSampler else {
             return Err(Error::missing("clCreateSampler"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSampler",
-            &[
-                ("context", &context),
-                ("normalized_coords", &normalized_coords),
-                ("addressing_mode", &crate::AddressingMode::from_raw(addressing_mode)),
-                ("filter_mode", &crate::FilterMode::from_raw(filter_mode)),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, normalized_coords, addressing_mode, filter_mode, &mut code)
+            traced!(
+                clCreateSampler(
+                    context,
+                    normalized_coords,
+                    addressing_mode as AddressingMode,
+                    filter_mode as FilterMode,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateSampler", code)?;
         Ok(result)
     }
@@ -2368,31 +1826,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueTask else {
+        let Some(clEnqueueTask) = self.clEnqueueTask else {
             return Err(Error::missing("clEnqueueTask"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueTask",
-            &[
-                ("command_queue", &command_queue),
-                ("kernel", &kernel),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                kernel,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueTask(
+                    command_queue,
+                    kernel,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueTask", code)
     }
 }

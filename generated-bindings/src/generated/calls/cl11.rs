@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,28 +18,22 @@ impl crate::sys::Functions {
         buffer_create_type: sys::cl_buffer_create_type,
         buffer_create_info: *const c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateSubBuffer else {
+        let Some(clCreateSubBuffer) = self.clCreateSubBuffer else {
             return Err(Error::missing("clCreateSubBuffer"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSubBuffer",
-            &[
-                ("buffer", &buffer),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                (
-                    "buffer_create_type",
-                    &crate::BufferCreateType::from_raw(buffer_create_type),
-                ),
-                ("buffer_create_info", &buffer_create_info),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(buffer, flags, buffer_create_type, buffer_create_info, &mut code)
+            traced!(
+                clCreateSubBuffer(
+                    buffer,
+                    flags as MemFlags,
+                    buffer_create_type as BufferCreateType,
+                    buffer_create_info,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateSubBuffer", code)?;
         Ok(result)
     }
@@ -57,21 +51,17 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetMemObjectDestructorCallback else {
+        let Some(clSetMemObjectDestructorCallback) = self
+            .clSetMemObjectDestructorCallback else {
             return Err(Error::missing("clSetMemObjectDestructorCallback"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetMemObjectDestructorCallback",
-            &[
-                ("memobj", &memobj),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(memobj, pfn_notify, user_data) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetMemObjectDestructorCallback(memobj, pfn_notify, user_data)
+                    as ErrorCode,
+            )
+        };
         check("clSetMemObjectDestructorCallback", code)
     }
 
@@ -84,18 +74,12 @@ impl crate::sys::Functions {
         &self,
         context: sys::cl_context,
     ) -> Result<sys::cl_event> {
-        let Some(function) = self.clCreateUserEvent else {
+        let Some(clCreateUserEvent) = self.clCreateUserEvent else {
             return Err(Error::missing("clCreateUserEvent"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateUserEvent",
-            &[("context", &context)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe { traced!(clCreateUserEvent(context, &mut code)) };
         check("clCreateUserEvent", code)?;
         Ok(result)
     }
@@ -110,17 +94,13 @@ impl crate::sys::Functions {
         event: sys::cl_event,
         execution_status: sys::cl_int,
     ) -> Result<()> {
-        let Some(function) = self.clSetUserEventStatus else {
+        let Some(clSetUserEventStatus) = self.clSetUserEventStatus else {
             return Err(Error::missing("clSetUserEventStatus"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetUserEventStatus",
-            &[("event", &event), ("execution_status", &execution_status)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(event, execution_status) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clSetUserEventStatus(event, execution_status) as ErrorCode)
+        };
         check("clSetUserEventStatus", code)
     }
 
@@ -142,24 +122,20 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetEventCallback else {
+        let Some(clSetEventCallback) = self.clSetEventCallback else {
             return Err(Error::missing("clSetEventCallback"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetEventCallback",
-            &[
-                ("event", &event),
-                ("command_exec_callback_type", &command_exec_callback_type),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(event, command_exec_callback_type, pfn_notify, user_data)
+            traced!(
+                clSetEventCallback(
+                    event,
+                    command_exec_callback_type,
+                    pfn_notify,
+                    user_data,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetEventCallback", code)
     }
 
@@ -185,49 +161,30 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReadBufferRect else {
+        let Some(clEnqueueReadBufferRect) = self.clEnqueueReadBufferRect else {
             return Err(Error::missing("clEnqueueReadBufferRect"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReadBufferRect",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("blocking_read", &blocking_read),
-                ("buffer_origin", &buffer_origin),
-                ("host_origin", &host_origin),
-                ("region", &region),
-                ("buffer_row_pitch", &buffer_row_pitch),
-                ("buffer_slice_pitch", &buffer_slice_pitch),
-                ("host_row_pitch", &host_row_pitch),
-                ("host_slice_pitch", &host_slice_pitch),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                buffer,
-                blocking_read,
-                buffer_origin,
-                host_origin,
-                region,
-                buffer_row_pitch,
-                buffer_slice_pitch,
-                host_row_pitch,
-                host_slice_pitch,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReadBufferRect(
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReadBufferRect", code)
     }
 
@@ -253,49 +210,30 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWriteBufferRect else {
+        let Some(clEnqueueWriteBufferRect) = self.clEnqueueWriteBufferRect else {
             return Err(Error::missing("clEnqueueWriteBufferRect"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWriteBufferRect",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("blocking_write", &blocking_write),
-                ("buffer_origin", &buffer_origin),
-                ("host_origin", &host_origin),
-                ("region", &region),
-                ("buffer_row_pitch", &buffer_row_pitch),
-                ("buffer_slice_pitch", &buffer_slice_pitch),
-                ("host_row_pitch", &host_row_pitch),
-                ("host_slice_pitch", &host_slice_pitch),
-                ("ptr", &ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                buffer,
-                blocking_write,
-                buffer_origin,
-                host_origin,
-                region,
-                buffer_row_pitch,
-                buffer_slice_pitch,
-                host_row_pitch,
-                host_slice_pitch,
-                ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueWriteBufferRect(
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWriteBufferRect", code)
     }
 
@@ -320,47 +258,29 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCopyBufferRect else {
+        let Some(clEnqueueCopyBufferRect) = self.clEnqueueCopyBufferRect else {
             return Err(Error::missing("clEnqueueCopyBufferRect"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCopyBufferRect",
-            &[
-                ("command_queue", &command_queue),
-                ("src_buffer", &src_buffer),
-                ("dst_buffer", &dst_buffer),
-                ("src_origin", &src_origin),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("src_row_pitch", &src_row_pitch),
-                ("src_slice_pitch", &src_slice_pitch),
-                ("dst_row_pitch", &dst_row_pitch),
-                ("dst_slice_pitch", &dst_slice_pitch),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_buffer,
-                dst_buffer,
-                src_origin,
-                dst_origin,
-                region,
-                src_row_pitch,
-                src_slice_pitch,
-                dst_row_pitch,
-                dst_slice_pitch,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCopyBufferRect(
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCopyBufferRect", code)
     }
 }

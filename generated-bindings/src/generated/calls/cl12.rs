@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,25 +19,21 @@ impl crate::sys::Functions {
         out_devices: *mut sys::cl_device_id,
         num_devices_ret: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clCreateSubDevices else {
+        let Some(clCreateSubDevices) = self.clCreateSubDevices else {
             return Err(Error::missing("clCreateSubDevices"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSubDevices",
-            &[
-                ("in_device", &in_device),
-                ("properties", &properties),
-                ("num_devices", &num_devices),
-                ("out_devices", &out_devices),
-                ("num_devices_ret", &num_devices_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(in_device, properties, num_devices, out_devices, num_devices_ret)
+            traced!(
+                clCreateSubDevices(
+                    in_device,
+                    properties,
+                    num_devices,
+                    out_devices,
+                    num_devices_ret,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCreateSubDevices", code)
     }
 
@@ -47,17 +43,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainDevice(&self, device: sys::cl_device_id) -> Result<()> {
-        let Some(function) = self.clRetainDevice else {
+        let Some(clRetainDevice) = self.clRetainDevice else {
             return Err(Error::missing("clRetainDevice"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainDevice",
-            &[("device", &device)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainDevice(device) as ErrorCode) };
         check("clRetainDevice", code)
     }
 
@@ -67,17 +57,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseDevice(&self, device: sys::cl_device_id) -> Result<()> {
-        let Some(function) = self.clReleaseDevice else {
+        let Some(clReleaseDevice) = self.clReleaseDevice else {
             return Err(Error::missing("clReleaseDevice"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseDevice",
-            &[("device", &device)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseDevice(device) as ErrorCode) };
         check("clReleaseDevice", code)
     }
 
@@ -94,26 +78,23 @@ impl crate::sys::Functions {
         image_desc: *const sys::cl_image_desc,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateImage else {
+        let Some(clCreateImage) = self.clCreateImage else {
             return Err(Error::missing("clCreateImage"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateImage",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_format", &image_format),
-                ("image_desc", &image_desc),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, image_format, image_desc, host_ptr, &mut code)
+            traced!(
+                clCreateImage(
+                    context,
+                    flags as MemFlags,
+                    image_format,
+                    image_desc,
+                    host_ptr,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateImage", code)?;
         Ok(result)
     }
@@ -130,25 +111,23 @@ impl crate::sys::Functions {
         device_list: *const sys::cl_device_id,
         kernel_names: *const c_char,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clCreateProgramWithBuiltInKernels else {
+        let Some(clCreateProgramWithBuiltInKernels) = self
+            .clCreateProgramWithBuiltInKernels else {
             return Err(Error::missing("clCreateProgramWithBuiltInKernels"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateProgramWithBuiltInKernels",
-            &[
-                ("context", &context),
-                ("num_devices", &num_devices),
-                ("device_list", &device_list),
-                ("kernel_names", &crate::raw::trace::Text(kernel_names)),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, num_devices, device_list, kernel_names, &mut code)
+            traced!(
+                clCreateProgramWithBuiltInKernels(
+                    context,
+                    num_devices,
+                    device_list,
+                    kernel_names as str,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateProgramWithBuiltInKernels", code)?;
         Ok(result)
     }
@@ -172,39 +151,25 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clCompileProgram else {
+        let Some(clCompileProgram) = self.clCompileProgram else {
             return Err(Error::missing("clCompileProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCompileProgram",
-            &[
-                ("program", &program),
-                ("num_devices", &num_devices),
-                ("device_list", &device_list),
-                ("options", &crate::raw::trace::Text(options)),
-                ("num_input_headers", &num_input_headers),
-                ("input_headers", &input_headers),
-                ("header_include_names", &header_include_names),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                program,
-                num_devices,
-                device_list,
-                options,
-                num_input_headers,
-                input_headers,
-                header_include_names,
-                pfn_notify,
-                user_data,
+            traced!(
+                clCompileProgram(
+                    program,
+                    num_devices,
+                    device_list,
+                    options as str,
+                    num_input_headers,
+                    input_headers,
+                    header_include_names,
+                    pfn_notify,
+                    user_data,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCompileProgram", code)
     }
 
@@ -227,39 +192,25 @@ impl crate::sys::Functions {
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clLinkProgram else {
+        let Some(clLinkProgram) = self.clLinkProgram else {
             return Err(Error::missing("clLinkProgram"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clLinkProgram",
-            &[
-                ("context", &context),
-                ("num_devices", &num_devices),
-                ("device_list", &device_list),
-                ("options", &crate::raw::trace::Text(options)),
-                ("num_input_programs", &num_input_programs),
-                ("input_programs", &input_programs),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-                ("errcode_ret", &errcode_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                num_devices,
-                device_list,
-                options,
-                num_input_programs,
-                input_programs,
-                pfn_notify,
-                user_data,
-                errcode_ret,
+            traced!(
+                clLinkProgram(
+                    context,
+                    num_devices,
+                    device_list,
+                    options as str,
+                    num_input_programs,
+                    input_programs,
+                    pfn_notify,
+                    user_data,
+                    errcode_ret,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
         Ok(result)
     }
 
@@ -272,17 +223,13 @@ impl crate::sys::Functions {
         &self,
         platform: sys::cl_platform_id,
     ) -> Result<()> {
-        let Some(function) = self.clUnloadPlatformCompiler else {
+        let Some(clUnloadPlatformCompiler) = self.clUnloadPlatformCompiler else {
             return Err(Error::missing("clUnloadPlatformCompiler"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clUnloadPlatformCompiler",
-            &[("platform", &platform)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(platform) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clUnloadPlatformCompiler(platform) as ErrorCode)
+        };
         check("clUnloadPlatformCompiler", code)
     }
 
@@ -300,33 +247,22 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelArgInfo else {
+        let Some(clGetKernelArgInfo) = self.clGetKernelArgInfo else {
             return Err(Error::missing("clGetKernelArgInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelArgInfo",
-            &[
-                ("kernel", &kernel),
-                ("arg_index", &arg_index),
-                ("param_name", &crate::KernelArgInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                kernel,
-                arg_index,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetKernelArgInfo(
+                    kernel,
+                    arg_index,
+                    param_name as KernelArgInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelArgInfo", code)
     }
 
@@ -347,39 +283,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueFillBuffer else {
+        let Some(clEnqueueFillBuffer) = self.clEnqueueFillBuffer else {
             return Err(Error::missing("clEnqueueFillBuffer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueFillBuffer",
-            &[
-                ("command_queue", &command_queue),
-                ("buffer", &buffer),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("offset", &offset),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                buffer,
-                pattern,
-                pattern_size,
-                offset,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueFillBuffer(
+                    command_queue,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueFillBuffer", code)
     }
 
@@ -399,37 +321,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueFillImage else {
+        let Some(clEnqueueFillImage) = self.clEnqueueFillImage else {
             return Err(Error::missing("clEnqueueFillImage"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueFillImage",
-            &[
-                ("command_queue", &command_queue),
-                ("image", &image),
-                ("fill_color", &fill_color),
-                ("origin", &origin),
-                ("region", &region),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                image,
-                fill_color,
-                origin,
-                region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueFillImage(
+                    command_queue,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueFillImage", code)
     }
 
@@ -448,35 +357,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMigrateMemObjects else {
+        let Some(clEnqueueMigrateMemObjects) = self.clEnqueueMigrateMemObjects else {
             return Err(Error::missing("clEnqueueMigrateMemObjects"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMigrateMemObjects",
-            &[
-                ("command_queue", &command_queue),
-                ("num_mem_objects", &num_mem_objects),
-                ("mem_objects", &mem_objects),
-                ("flags", &crate::MemMigrationFlags::from_raw(flags)),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_mem_objects,
-                mem_objects,
-                flags,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMigrateMemObjects(
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags as MemMigrationFlags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMigrateMemObjects", code)
     }
 
@@ -492,24 +389,20 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMarkerWithWaitList else {
+        let Some(clEnqueueMarkerWithWaitList) = self.clEnqueueMarkerWithWaitList else {
             return Err(Error::missing("clEnqueueMarkerWithWaitList"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMarkerWithWaitList",
-            &[
-                ("command_queue", &command_queue),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(command_queue, num_events_in_wait_list, event_wait_list, event)
+            traced!(
+                clEnqueueMarkerWithWaitList(
+                    command_queue,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMarkerWithWaitList", code)
     }
 
@@ -525,24 +418,20 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueBarrierWithWaitList else {
+        let Some(clEnqueueBarrierWithWaitList) = self.clEnqueueBarrierWithWaitList else {
             return Err(Error::missing("clEnqueueBarrierWithWaitList"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueBarrierWithWaitList",
-            &[
-                ("command_queue", &command_queue),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(command_queue, num_events_in_wait_list, event_wait_list, event)
+            traced!(
+                clEnqueueBarrierWithWaitList(
+                    command_queue,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueBarrierWithWaitList", code)
     }
 
@@ -556,20 +445,16 @@ impl crate::sys::Functions {
         platform: sys::cl_platform_id,
         func_name: *const c_char,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clGetExtensionFunctionAddressForPlatform else {
+        let Some(clGetExtensionFunctionAddressForPlatform) = self
+            .clGetExtensionFunctionAddressForPlatform else {
             return Err(Error::missing("clGetExtensionFunctionAddressForPlatform"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetExtensionFunctionAddressForPlatform",
-            &[
-                ("platform", &platform),
-                ("func_name", &crate::raw::trace::Text(func_name)),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(platform, func_name) };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clGetExtensionFunctionAddressForPlatform(platform, func_name as str),
+            )
+        };
         Ok(result)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,18 +17,22 @@ impl crate::sys::Functions {
         device: sys::cl_device_id,
         properties: *const sys::cl_queue_properties,
     ) -> Result<sys::cl_command_queue> {
-        let Some(function) = self.clCreateCommandQueueWithProperties else {
+        let Some(clCreateCommandQueueWithProperties) = self
+            .clCreateCommandQueueWithProperties else {
             return Err(Error::missing("clCreateCommandQueueWithProperties"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateCommandQueueWithProperties",
-            &[("context", &context), ("device", &device), ("properties", &properties)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, device, properties, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateCommandQueueWithProperties(
+                    context,
+                    device,
+                    properties,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateCommandQueueWithProperties", code)?;
         Ok(result)
     }
@@ -46,33 +50,23 @@ impl crate::sys::Functions {
         pipe_max_packets: sys::cl_uint,
         properties: *const sys::cl_pipe_properties,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreatePipe else {
+        let Some(clCreatePipe) = self.clCreatePipe else {
             return Err(Error::missing("clCreatePipe"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreatePipe",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("pipe_packet_size", &pipe_packet_size),
-                ("pipe_max_packets", &pipe_max_packets),
-                ("properties", &properties),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                flags,
-                pipe_packet_size,
-                pipe_max_packets,
-                properties,
-                &mut code,
+            traced!(
+                clCreatePipe(
+                    context,
+                    flags as MemFlags,
+                    pipe_packet_size,
+                    pipe_max_packets,
+                    properties,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreatePipe", code)?;
         Ok(result)
     }
@@ -90,31 +84,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetPipeInfo else {
+        let Some(clGetPipeInfo) = self.clGetPipeInfo else {
             return Err(Error::missing("clGetPipeInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetPipeInfo",
-            &[
-                ("pipe", &pipe),
-                ("param_name", &crate::PipeInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                pipe,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetPipeInfo(
+                    pipe,
+                    param_name as PipeInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetPipeInfo", code)
     }
 
@@ -130,22 +114,13 @@ impl crate::sys::Functions {
         size: usize,
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clSVMAlloc else {
+        let Some(clSVMAlloc) = self.clSVMAlloc else {
             return Err(Error::missing("clSVMAlloc"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMAlloc",
-            &[
-                ("context", &context),
-                ("flags", &crate::SvmMemFlags::from_raw(flags)),
-                ("size", &size),
-                ("alignment", &alignment),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, size, alignment) };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clSVMAlloc(context, flags as SvmMemFlags, size, alignment))
+        };
         Ok(result)
     }
 
@@ -159,17 +134,11 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         svm_pointer: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSVMFree else {
+        let Some(clSVMFree) = self.clSVMFree else {
             return Err(Error::missing("clSVMFree"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMFree",
-            &[("context", &context), ("svm_pointer", &svm_pointer)],
-        );
-        // SAFETY: the caller's promise.
-        let () = unsafe { function(context, svm_pointer) };
-        #[cfg(feature = "trace")] call.finish(None, None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let () = unsafe { traced!(clSVMFree(context, svm_pointer)) };
         Ok(())
     }
 
@@ -183,18 +152,15 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         sampler_properties: *const sys::cl_sampler_properties,
     ) -> Result<sys::cl_sampler> {
-        let Some(function) = self.clCreateSamplerWithProperties else {
-            return Err(Error::missing("clCreateSamplerWithProperties"))
-        };
+        let Some(clCreateSamplerWithProperties) = self.clCreateSamplerWithProperties
+        else { return Err(Error::missing("clCreateSamplerWithProperties")) };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSamplerWithProperties",
-            &[("context", &context), ("sampler_properties", &sampler_properties)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, sampler_properties, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateSamplerWithProperties(context, sampler_properties, &mut code),
+            )
+        };
         check("clCreateSamplerWithProperties", code)?;
         Ok(result)
     }
@@ -210,17 +176,15 @@ impl crate::sys::Functions {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelArgSVMPointer else {
+        let Some(clSetKernelArgSVMPointer) = self.clSetKernelArgSVMPointer else {
             return Err(Error::missing("clSetKernelArgSVMPointer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelArgSVMPointer",
-            &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel, arg_index, arg_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetKernelArgSVMPointer(kernel, arg_index, arg_value) as ErrorCode,
+            )
+        };
         check("clSetKernelArgSVMPointer", code)
     }
 
@@ -236,24 +200,20 @@ impl crate::sys::Functions {
         param_value_size: usize,
         param_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelExecInfo else {
+        let Some(clSetKernelExecInfo) = self.clSetKernelExecInfo else {
             return Err(Error::missing("clSetKernelExecInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelExecInfo",
-            &[
-                ("kernel", &kernel),
-                ("param_name", &crate::KernelExecInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(kernel, param_name, param_value_size, param_value)
+            traced!(
+                clSetKernelExecInfo(
+                    kernel,
+                    param_name as KernelExecInfo,
+                    param_value_size,
+                    param_value,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelExecInfo", code)
     }
 
@@ -280,37 +240,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMFree else {
+        let Some(clEnqueueSVMFree) = self.clEnqueueSVMFree else {
             return Err(Error::missing("clEnqueueSVMFree"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMFree",
-            &[
-                ("command_queue", &command_queue),
-                ("num_svm_pointers", &num_svm_pointers),
-                ("svm_pointers", &svm_pointers),
-                ("pfn_free_func", &pfn_free_func),
-                ("user_data", &user_data),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_svm_pointers,
-                svm_pointers,
-                pfn_free_func,
-                user_data,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMFree(
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMFree", code)
     }
 
@@ -330,37 +277,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMemcpy else {
+        let Some(clEnqueueSVMMemcpy) = self.clEnqueueSVMMemcpy else {
             return Err(Error::missing("clEnqueueSVMMemcpy"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMemcpy",
-            &[
-                ("command_queue", &command_queue),
-                ("blocking_copy", &blocking_copy),
-                ("dst_ptr", &dst_ptr),
-                ("src_ptr", &src_ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                blocking_copy,
-                dst_ptr,
-                src_ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMemcpy(
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMemcpy", code)
     }
 
@@ -380,37 +314,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMemFill else {
+        let Some(clEnqueueSVMMemFill) = self.clEnqueueSVMMemFill else {
             return Err(Error::missing("clEnqueueSVMMemFill"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMemFill",
-            &[
-                ("command_queue", &command_queue),
-                ("svm_ptr", &svm_ptr),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                svm_ptr,
-                pattern,
-                pattern_size,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMemFill(
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMemFill", code)
     }
 
@@ -430,37 +351,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMap else {
+        let Some(clEnqueueSVMMap) = self.clEnqueueSVMMap else {
             return Err(Error::missing("clEnqueueSVMMap"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMap",
-            &[
-                ("command_queue", &command_queue),
-                ("blocking_map", &blocking_map),
-                ("flags", &crate::MapFlags::from_raw(flags)),
-                ("svm_ptr", &svm_ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                blocking_map,
-                flags,
-                svm_ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMap(
+                    command_queue,
+                    blocking_map,
+                    flags as MapFlags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMap", code)
     }
 
@@ -477,31 +385,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMUnmap else {
+        let Some(clEnqueueSVMUnmap) = self.clEnqueueSVMUnmap else {
             return Err(Error::missing("clEnqueueSVMUnmap"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMUnmap",
-            &[
-                ("command_queue", &command_queue),
-                ("svm_ptr", &svm_ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                svm_ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMUnmap(
+                    command_queue,
+                    svm_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMUnmap", code)
     }
 }

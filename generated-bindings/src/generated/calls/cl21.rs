@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,21 +17,15 @@ impl crate::sys::Functions {
         device: sys::cl_device_id,
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
-        let Some(function) = self.clSetDefaultDeviceCommandQueue else {
-            return Err(Error::missing("clSetDefaultDeviceCommandQueue"))
+        let Some(clSetDefaultDeviceCommandQueue) = self.clSetDefaultDeviceCommandQueue
+        else { return Err(Error::missing("clSetDefaultDeviceCommandQueue")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetDefaultDeviceCommandQueue(context, device, command_queue)
+                    as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetDefaultDeviceCommandQueue",
-            &[
-                ("context", &context),
-                ("device", &device),
-                ("command_queue", &command_queue),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, device, command_queue) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetDefaultDeviceCommandQueue", code)
     }
 
@@ -46,21 +40,16 @@ impl crate::sys::Functions {
         device_timestamp: *mut sys::cl_ulong,
         host_timestamp: *mut sys::cl_ulong,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceAndHostTimer else {
+        let Some(clGetDeviceAndHostTimer) = self.clGetDeviceAndHostTimer else {
             return Err(Error::missing("clGetDeviceAndHostTimer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceAndHostTimer",
-            &[
-                ("device", &device),
-                ("device_timestamp", &device_timestamp),
-                ("host_timestamp", &host_timestamp),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device, device_timestamp, host_timestamp) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clGetDeviceAndHostTimer(device, device_timestamp, host_timestamp)
+                    as ErrorCode,
+            )
+        };
         check("clGetDeviceAndHostTimer", code)
     }
 
@@ -74,17 +63,13 @@ impl crate::sys::Functions {
         device: sys::cl_device_id,
         host_timestamp: *mut sys::cl_ulong,
     ) -> Result<()> {
-        let Some(function) = self.clGetHostTimer else {
+        let Some(clGetHostTimer) = self.clGetHostTimer else {
             return Err(Error::missing("clGetHostTimer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetHostTimer",
-            &[("device", &device), ("host_timestamp", &host_timestamp)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device, host_timestamp) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clGetHostTimer(device, host_timestamp) as ErrorCode)
+        };
         check("clGetHostTimer", code)
     }
 
@@ -99,18 +84,14 @@ impl crate::sys::Functions {
         il: *const c_void,
         length: usize,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clCreateProgramWithIL else {
+        let Some(clCreateProgramWithIL) = self.clCreateProgramWithIL else {
             return Err(Error::missing("clCreateProgramWithIL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateProgramWithIL",
-            &[("context", &context), ("il", &il), ("length", &length)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, il, length, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clCreateProgramWithIL(context, il, length, &mut code))
+        };
         check("clCreateProgramWithIL", code)?;
         Ok(result)
     }
@@ -124,18 +105,12 @@ impl crate::sys::Functions {
         &self,
         source_kernel: sys::cl_kernel,
     ) -> Result<sys::cl_kernel> {
-        let Some(function) = self.clCloneKernel else {
+        let Some(clCloneKernel) = self.clCloneKernel else {
             return Err(Error::missing("clCloneKernel"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCloneKernel",
-            &[("source_kernel", &source_kernel)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(source_kernel, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe { traced!(clCloneKernel(source_kernel, &mut code)) };
         check("clCloneKernel", code)?;
         Ok(result)
     }
@@ -156,37 +131,24 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelSubGroupInfo else {
+        let Some(clGetKernelSubGroupInfo) = self.clGetKernelSubGroupInfo else {
             return Err(Error::missing("clGetKernelSubGroupInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelSubGroupInfo",
-            &[
-                ("kernel", &kernel),
-                ("device", &device),
-                ("param_name", &crate::KernelSubGroupInfo::from_raw(param_name)),
-                ("input_value_size", &input_value_size),
-                ("input_value", &input_value),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                kernel,
-                device,
-                param_name,
-                input_value_size,
-                input_value,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetKernelSubGroupInfo(
+                    kernel,
+                    device,
+                    param_name as KernelSubGroupInfo,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelSubGroupInfo", code)
     }
 
@@ -206,37 +168,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMigrateMem else {
+        let Some(clEnqueueSVMMigrateMem) = self.clEnqueueSVMMigrateMem else {
             return Err(Error::missing("clEnqueueSVMMigrateMem"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMigrateMem",
-            &[
-                ("command_queue", &command_queue),
-                ("num_svm_pointers", &num_svm_pointers),
-                ("svm_pointers", &svm_pointers),
-                ("sizes", &sizes),
-                ("flags", &crate::MemMigrationFlags::from_raw(flags)),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_svm_pointers,
-                svm_pointers,
-                sizes,
-                flags,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMigrateMem(
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    sizes,
+                    flags as MemMigrationFlags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMigrateMem", code)
     }
 }

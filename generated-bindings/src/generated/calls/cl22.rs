@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,21 +19,15 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetProgramReleaseCallback else {
+        let Some(clSetProgramReleaseCallback) = self.clSetProgramReleaseCallback else {
             return Err(Error::missing("clSetProgramReleaseCallback"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetProgramReleaseCallback",
-            &[
-                ("program", &program),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(program, pfn_notify, user_data) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetProgramReleaseCallback(program, pfn_notify, user_data) as ErrorCode,
+            )
+        };
         check("clSetProgramReleaseCallback", code)
     }
 
@@ -49,22 +43,21 @@ impl crate::sys::Functions {
         spec_size: usize,
         spec_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetProgramSpecializationConstant else {
+        let Some(clSetProgramSpecializationConstant) = self
+            .clSetProgramSpecializationConstant else {
             return Err(Error::missing("clSetProgramSpecializationConstant"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetProgramSpecializationConstant",
-            &[
-                ("program", &program),
-                ("spec_id", &spec_id),
-                ("spec_size", &spec_size),
-                ("spec_value", &spec_value),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(program, spec_id, spec_size, spec_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetProgramSpecializationConstant(
+                    program,
+                    spec_id,
+                    spec_size,
+                    spec_value,
+                ) as ErrorCode,
+            )
+        };
         check("clSetProgramSpecializationConstant", code)
     }
 }

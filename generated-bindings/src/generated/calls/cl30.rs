@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,21 +19,15 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetContextDestructorCallback else {
-            return Err(Error::missing("clSetContextDestructorCallback"))
+        let Some(clSetContextDestructorCallback) = self.clSetContextDestructorCallback
+        else { return Err(Error::missing("clSetContextDestructorCallback")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetContextDestructorCallback(context, pfn_notify, user_data)
+                    as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetContextDestructorCallback",
-            &[
-                ("context", &context),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, pfn_notify, user_data) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetContextDestructorCallback", code)
     }
 
@@ -50,26 +44,23 @@ impl crate::sys::Functions {
         size: usize,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateBufferWithProperties else {
+        let Some(clCreateBufferWithProperties) = self.clCreateBufferWithProperties else {
             return Err(Error::missing("clCreateBufferWithProperties"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateBufferWithProperties",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("size", &size),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, properties, flags, size, host_ptr, &mut code)
+            traced!(
+                clCreateBufferWithProperties(
+                    context,
+                    properties,
+                    flags as MemFlags,
+                    size,
+                    host_ptr,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateBufferWithProperties", code)?;
         Ok(result)
     }
@@ -88,35 +79,24 @@ impl crate::sys::Functions {
         image_desc: *const sys::cl_image_desc,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateImageWithProperties else {
+        let Some(clCreateImageWithProperties) = self.clCreateImageWithProperties else {
             return Err(Error::missing("clCreateImageWithProperties"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateImageWithProperties",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_format", &image_format),
-                ("image_desc", &image_desc),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                context,
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                host_ptr,
-                &mut code,
+            traced!(
+                clCreateImageWithProperties(
+                    context,
+                    properties,
+                    flags as MemFlags,
+                    image_format,
+                    image_desc,
+                    host_ptr,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateImageWithProperties", code)?;
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,22 +18,14 @@ impl crate::sys::Functions {
         cb: usize,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clLogMessagesToSystemLogAPPLE else {
-            return Err(Error::missing("clLogMessagesToSystemLogAPPLE"))
+        let Some(clLogMessagesToSystemLogAPPLE) = self.clLogMessagesToSystemLogAPPLE
+        else { return Err(Error::missing("clLogMessagesToSystemLogAPPLE")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let () = unsafe {
+            traced!(
+                clLogMessagesToSystemLogAPPLE(errstr, private_info, cb, user_data),
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clLogMessagesToSystemLogAPPLE",
-            &[
-                ("errstr", &errstr),
-                ("private_info", &private_info),
-                ("cb", &cb),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let () = unsafe { function(errstr, private_info, cb, user_data) };
-        #[cfg(feature = "trace")] call.finish(None, None);
         Ok(())
     }
 
@@ -49,22 +41,15 @@ impl crate::sys::Functions {
         cb: usize,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clLogMessagesToStdoutAPPLE else {
+        let Some(clLogMessagesToStdoutAPPLE) = self.clLogMessagesToStdoutAPPLE else {
             return Err(Error::missing("clLogMessagesToStdoutAPPLE"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clLogMessagesToStdoutAPPLE",
-            &[
-                ("errstr", &errstr),
-                ("private_info", &private_info),
-                ("cb", &cb),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let () = unsafe { function(errstr, private_info, cb, user_data) };
-        #[cfg(feature = "trace")] call.finish(None, None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let () = unsafe {
+            traced!(
+                clLogMessagesToStdoutAPPLE(errstr, private_info, cb, user_data),
+            )
+        };
         Ok(())
     }
 
@@ -80,22 +65,15 @@ impl crate::sys::Functions {
         cb: usize,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clLogMessagesToStderrAPPLE else {
+        let Some(clLogMessagesToStderrAPPLE) = self.clLogMessagesToStderrAPPLE else {
             return Err(Error::missing("clLogMessagesToStderrAPPLE"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clLogMessagesToStderrAPPLE",
-            &[
-                ("errstr", &errstr),
-                ("private_info", &private_info),
-                ("cb", &cb),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let () = unsafe { function(errstr, private_info, cb, user_data) };
-        #[cfg(feature = "trace")] call.finish(None, None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let () = unsafe {
+            traced!(
+                clLogMessagesToStderrAPPLE(errstr, private_info, cb, user_data),
+            )
+        };
         Ok(())
     }
 }

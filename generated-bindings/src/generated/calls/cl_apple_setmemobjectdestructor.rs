@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,21 +19,14 @@ impl crate::sys::Functions {
         >,
         user_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetMemObjectDestructorAPPLE else {
-            return Err(Error::missing("clSetMemObjectDestructorAPPLE"))
+        let Some(clSetMemObjectDestructorAPPLE) = self.clSetMemObjectDestructorAPPLE
+        else { return Err(Error::missing("clSetMemObjectDestructorAPPLE")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetMemObjectDestructorAPPLE(memobj, pfn_notify, user_data) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetMemObjectDestructorAPPLE",
-            &[
-                ("memobj", &memobj),
-                ("pfn_notify", &pfn_notify),
-                ("user_data", &user_data),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(memobj, pfn_notify, user_data) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetMemObjectDestructorAPPLE", code)
     }
 }

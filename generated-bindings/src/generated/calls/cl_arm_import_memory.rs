@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,26 +19,23 @@ impl crate::sys::Functions {
         memory: *mut c_void,
         size: usize,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clImportMemoryARM else {
+        let Some(clImportMemoryARM) = self.clImportMemoryARM else {
             return Err(Error::missing("clImportMemoryARM"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clImportMemoryARM",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("properties", &properties),
-                ("memory", &memory),
-                ("size", &size),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, properties, memory, size, &mut code)
+            traced!(
+                clImportMemoryARM(
+                    context,
+                    flags as MemFlags,
+                    properties,
+                    memory,
+                    size,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clImportMemoryARM", code)?;
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,22 +18,15 @@ impl crate::sys::Functions {
         size: usize,
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clSVMAllocARM else {
+        let Some(clSVMAllocARM) = self.clSVMAllocARM else {
             return Err(Error::missing("clSVMAllocARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMAllocARM",
-            &[
-                ("context", &context),
-                ("flags", &crate::SvmMemFlagsArm::from_raw(flags)),
-                ("size", &size),
-                ("alignment", &alignment),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, size, alignment) };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clSVMAllocARM(context, flags as SvmMemFlagsArm, size, alignment),
+            )
+        };
         Ok(result)
     }
 
@@ -47,17 +40,11 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         svm_pointer: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSVMFreeARM else {
+        let Some(clSVMFreeARM) = self.clSVMFreeARM else {
             return Err(Error::missing("clSVMFreeARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMFreeARM",
-            &[("context", &context), ("svm_pointer", &svm_pointer)],
-        );
-        // SAFETY: the caller's promise.
-        let () = unsafe { function(context, svm_pointer) };
-        #[cfg(feature = "trace")] call.finish(None, None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let () = unsafe { traced!(clSVMFreeARM(context, svm_pointer)) };
         Ok(())
     }
 
@@ -84,37 +71,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMFreeARM else {
+        let Some(clEnqueueSVMFreeARM) = self.clEnqueueSVMFreeARM else {
             return Err(Error::missing("clEnqueueSVMFreeARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMFreeARM",
-            &[
-                ("command_queue", &command_queue),
-                ("num_svm_pointers", &num_svm_pointers),
-                ("svm_pointers", &svm_pointers),
-                ("pfn_free_func", &pfn_free_func),
-                ("user_data", &user_data),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_svm_pointers,
-                svm_pointers,
-                pfn_free_func,
-                user_data,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMFreeARM(
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMFreeARM", code)
     }
 
@@ -134,37 +108,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMemcpyARM else {
+        let Some(clEnqueueSVMMemcpyARM) = self.clEnqueueSVMMemcpyARM else {
             return Err(Error::missing("clEnqueueSVMMemcpyARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMemcpyARM",
-            &[
-                ("command_queue", &command_queue),
-                ("blocking_copy", &blocking_copy),
-                ("dst_ptr", &dst_ptr),
-                ("src_ptr", &src_ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                blocking_copy,
-                dst_ptr,
-                src_ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMemcpyARM(
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMemcpyARM", code)
     }
 
@@ -184,37 +145,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMemFillARM else {
+        let Some(clEnqueueSVMMemFillARM) = self.clEnqueueSVMMemFillARM else {
             return Err(Error::missing("clEnqueueSVMMemFillARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMemFillARM",
-            &[
-                ("command_queue", &command_queue),
-                ("svm_ptr", &svm_ptr),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                svm_ptr,
-                pattern,
-                pattern_size,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMemFillARM(
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMemFillARM", code)
     }
 
@@ -234,37 +182,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMMapARM else {
+        let Some(clEnqueueSVMMapARM) = self.clEnqueueSVMMapARM else {
             return Err(Error::missing("clEnqueueSVMMapARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMMapARM",
-            &[
-                ("command_queue", &command_queue),
-                ("blocking_map", &blocking_map),
-                ("flags", &crate::MapFlags::from_raw(flags)),
-                ("svm_ptr", &svm_ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                blocking_map,
-                flags,
-                svm_ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMMapARM(
+                    command_queue,
+                    blocking_map,
+                    flags as MapFlags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMMapARM", code)
     }
 
@@ -281,31 +216,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSVMUnmapARM else {
+        let Some(clEnqueueSVMUnmapARM) = self.clEnqueueSVMUnmapARM else {
             return Err(Error::missing("clEnqueueSVMUnmapARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSVMUnmapARM",
-            &[
-                ("command_queue", &command_queue),
-                ("svm_ptr", &svm_ptr),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                svm_ptr,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSVMUnmapARM(
+                    command_queue,
+                    svm_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSVMUnmapARM", code)
     }
 
@@ -320,17 +245,15 @@ impl crate::sys::Functions {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelArgSVMPointerARM else {
+        let Some(clSetKernelArgSVMPointerARM) = self.clSetKernelArgSVMPointerARM else {
             return Err(Error::missing("clSetKernelArgSVMPointerARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelArgSVMPointerARM",
-            &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel, arg_index, arg_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetKernelArgSVMPointerARM(kernel, arg_index, arg_value) as ErrorCode,
+            )
+        };
         check("clSetKernelArgSVMPointerARM", code)
     }
 
@@ -346,24 +269,20 @@ impl crate::sys::Functions {
         param_value_size: usize,
         param_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelExecInfoARM else {
+        let Some(clSetKernelExecInfoARM) = self.clSetKernelExecInfoARM else {
             return Err(Error::missing("clSetKernelExecInfoARM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelExecInfoARM",
-            &[
-                ("kernel", &kernel),
-                ("param_name", &crate::KernelExecInfoArm::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(kernel, param_name, param_value_size, param_value)
+            traced!(
+                clSetKernelExecInfoARM(
+                    kernel,
+                    param_name as KernelExecInfoArm,
+                    param_value_size,
+                    param_value,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelExecInfoARM", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,17 +17,14 @@ impl crate::sys::Functions {
         arg_index: sys::cl_uint,
         arg_value: sys::cl_mem_device_address_ext,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelArgDevicePointerEXT else {
-            return Err(Error::missing("clSetKernelArgDevicePointerEXT"))
+        let Some(clSetKernelArgDevicePointerEXT) = self.clSetKernelArgDevicePointerEXT
+        else { return Err(Error::missing("clSetKernelArgDevicePointerEXT")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetKernelArgDevicePointerEXT(kernel, arg_index, arg_value) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelArgDevicePointerEXT",
-            &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel, arg_index, arg_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelArgDevicePointerEXT", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -12,17 +12,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clReleaseDeviceEXT(&self, device: sys::cl_device_id) -> Result<()> {
-        let Some(function) = self.clReleaseDeviceEXT else {
+        let Some(clReleaseDeviceEXT) = self.clReleaseDeviceEXT else {
             return Err(Error::missing("clReleaseDeviceEXT"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseDeviceEXT",
-            &[("device", &device)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clReleaseDeviceEXT(device) as ErrorCode) };
         check("clReleaseDeviceEXT", code)
     }
 
@@ -32,17 +26,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clRetainDeviceEXT(&self, device: sys::cl_device_id) -> Result<()> {
-        let Some(function) = self.clRetainDeviceEXT else {
+        let Some(clRetainDeviceEXT) = self.clRetainDeviceEXT else {
             return Err(Error::missing("clRetainDeviceEXT"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainDeviceEXT",
-            &[("device", &device)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(device) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clRetainDeviceEXT(device) as ErrorCode) };
         check("clRetainDeviceEXT", code)
     }
 
@@ -59,25 +47,21 @@ impl crate::sys::Functions {
         out_devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clCreateSubDevicesEXT else {
+        let Some(clCreateSubDevicesEXT) = self.clCreateSubDevicesEXT else {
             return Err(Error::missing("clCreateSubDevicesEXT"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSubDevicesEXT",
-            &[
-                ("in_device", &in_device),
-                ("properties", &properties),
-                ("num_entries", &num_entries),
-                ("out_devices", &out_devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(in_device, properties, num_entries, out_devices, num_devices)
+            traced!(
+                clCreateSubDevicesEXT(
+                    in_device,
+                    properties,
+                    num_entries,
+                    out_devices,
+                    num_devices,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCreateSubDevicesEXT", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,39 +23,24 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetImageRequirementsInfoEXT else {
-            return Err(Error::missing("clGetImageRequirementsInfoEXT"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetImageRequirementsInfoEXT",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_format", &image_format),
-                ("image_desc", &image_desc),
-                ("param_name", &crate::ImageRequirementsInfoExt::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clGetImageRequirementsInfoEXT) = self.clGetImageRequirementsInfoEXT
+        else { return Err(Error::missing("clGetImageRequirementsInfoEXT")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetImageRequirementsInfoEXT(
+                    context,
+                    properties,
+                    flags as MemFlags,
+                    image_format,
+                    image_desc,
+                    param_name as ImageRequirementsInfoExt,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetImageRequirementsInfoEXT", code)
     }
 }

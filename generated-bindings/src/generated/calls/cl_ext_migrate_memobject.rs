@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,35 +21,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMigrateMemObjectEXT else {
+        let Some(clEnqueueMigrateMemObjectEXT) = self.clEnqueueMigrateMemObjectEXT else {
             return Err(Error::missing("clEnqueueMigrateMemObjectEXT"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMigrateMemObjectEXT",
-            &[
-                ("command_queue", &command_queue),
-                ("num_mem_objects", &num_mem_objects),
-                ("mem_objects", &mem_objects),
-                ("flags", &crate::MemMigrationFlagsExt::from_raw(flags)),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_mem_objects,
-                mem_objects,
-                flags,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMigrateMemObjectEXT(
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags as MemMigrationFlagsExt,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMigrateMemObjectEXT", code)
     }
 }

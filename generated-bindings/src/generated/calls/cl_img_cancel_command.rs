@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,17 +16,15 @@ impl crate::sys::Functions {
         event_list: *const sys::cl_event,
         num_events_in_list: usize,
     ) -> Result<()> {
-        let Some(function) = self.clCancelCommandsIMG else {
+        let Some(clCancelCommandsIMG) = self.clCancelCommandsIMG else {
             return Err(Error::missing("clCancelCommandsIMG"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCancelCommandsIMG",
-            &[("event_list", &event_list), ("num_events_in_list", &num_events_in_list)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(event_list, num_events_in_list) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clCancelCommandsIMG(event_list, num_events_in_list) as ErrorCode,
+            )
+        };
         check("clCancelCommandsIMG", code)
     }
 }

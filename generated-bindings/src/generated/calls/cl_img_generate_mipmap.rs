@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,42 +23,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueGenerateMipmapIMG else {
+        let Some(clEnqueueGenerateMipmapIMG) = self.clEnqueueGenerateMipmapIMG else {
             return Err(Error::missing("clEnqueueGenerateMipmapIMG"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueGenerateMipmapIMG",
-            &[
-                ("command_queue", &command_queue),
-                ("src_image", &src_image),
-                ("dst_image", &dst_image),
-                (
-                    "mipmap_filter_mode",
-                    &crate::MipmapFilterModeImg::from_raw(mipmap_filter_mode),
-                ),
-                ("array_region", &array_region),
-                ("mip_region", &mip_region),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                src_image,
-                dst_image,
-                mipmap_filter_mode,
-                array_region,
-                mip_region,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueGenerateMipmapIMG(
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    mipmap_filter_mode as MipmapFilterModeImg,
+                    array_region,
+                    mip_region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueGenerateMipmapIMG", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,28 +18,22 @@ impl crate::sys::Functions {
         descriptor_size: usize,
         descriptor: *const c_void,
     ) -> Result<sys::cl_accelerator_intel> {
-        let Some(function) = self.clCreateAcceleratorINTEL else {
+        let Some(clCreateAcceleratorINTEL) = self.clCreateAcceleratorINTEL else {
             return Err(Error::missing("clCreateAcceleratorINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateAcceleratorINTEL",
-            &[
-                ("context", &context),
-                (
-                    "accelerator_type",
-                    &crate::AcceleratorTypeIntel::from_raw(accelerator_type),
-                ),
-                ("descriptor_size", &descriptor_size),
-                ("descriptor", &descriptor),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, accelerator_type, descriptor_size, descriptor, &mut code)
+            traced!(
+                clCreateAcceleratorINTEL(
+                    context,
+                    accelerator_type as AcceleratorTypeIntel,
+                    descriptor_size,
+                    descriptor,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateAcceleratorINTEL", code)?;
         Ok(result)
     }
@@ -57,31 +51,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetAcceleratorInfoINTEL else {
+        let Some(clGetAcceleratorInfoINTEL) = self.clGetAcceleratorInfoINTEL else {
             return Err(Error::missing("clGetAcceleratorInfoINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetAcceleratorInfoINTEL",
-            &[
-                ("accelerator", &accelerator),
-                ("param_name", &crate::AcceleratorInfoIntel::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                accelerator,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetAcceleratorInfoINTEL(
+                    accelerator,
+                    param_name as AcceleratorInfoIntel,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetAcceleratorInfoINTEL", code)
     }
 
@@ -94,17 +78,13 @@ impl crate::sys::Functions {
         &self,
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
-        let Some(function) = self.clRetainAcceleratorINTEL else {
+        let Some(clRetainAcceleratorINTEL) = self.clRetainAcceleratorINTEL else {
             return Err(Error::missing("clRetainAcceleratorINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainAcceleratorINTEL",
-            &[("accelerator", &accelerator)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(accelerator) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clRetainAcceleratorINTEL(accelerator) as ErrorCode)
+        };
         check("clRetainAcceleratorINTEL", code)
     }
 
@@ -117,17 +97,13 @@ impl crate::sys::Functions {
         &self,
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
-        let Some(function) = self.clReleaseAcceleratorINTEL else {
+        let Some(clReleaseAcceleratorINTEL) = self.clReleaseAcceleratorINTEL else {
             return Err(Error::missing("clReleaseAcceleratorINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseAcceleratorINTEL",
-            &[("accelerator", &accelerator)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(accelerator) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clReleaseAcceleratorINTEL(accelerator) as ErrorCode)
+        };
         check("clReleaseAcceleratorINTEL", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,26 +19,24 @@ impl crate::sys::Functions {
         size: usize,
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateBufferWithPropertiesINTEL else {
+        let Some(clCreateBufferWithPropertiesINTEL) = self
+            .clCreateBufferWithPropertiesINTEL else {
             return Err(Error::missing("clCreateBufferWithPropertiesINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateBufferWithPropertiesINTEL",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("size", &size),
-                ("host_ptr", &host_ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, properties, flags, size, host_ptr, &mut code)
+            traced!(
+                clCreateBufferWithPropertiesINTEL(
+                    context,
+                    properties,
+                    flags as MemFlags,
+                    size,
+                    host_ptr,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateBufferWithPropertiesINTEL", code)?;
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,38 +21,23 @@ impl crate::sys::Functions {
         devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceIDsFromDX9INTEL else {
+        let Some(clGetDeviceIDsFromDX9INTEL) = self.clGetDeviceIDsFromDX9INTEL else {
             return Err(Error::missing("clGetDeviceIDsFromDX9INTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceIDsFromDX9INTEL",
-            &[
-                ("platform", &platform),
-                (
-                    "dx9_device_source",
-                    &crate::Dx9DeviceSourceIntel::from_raw(dx9_device_source),
-                ),
-                ("dx9_object", &dx9_object),
-                ("dx9_device_set", &crate::Dx9DeviceSetIntel::from_raw(dx9_device_set)),
-                ("num_entries", &num_entries),
-                ("devices", &devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                platform,
-                dx9_device_source,
-                dx9_object,
-                dx9_device_set,
-                num_entries,
-                devices,
-                num_devices,
+            traced!(
+                clGetDeviceIDsFromDX9INTEL(
+                    platform,
+                    dx9_device_source as Dx9DeviceSourceIntel,
+                    dx9_object,
+                    dx9_device_set as Dx9DeviceSetIntel,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceIDsFromDX9INTEL", code)
     }
 
@@ -69,26 +54,24 @@ impl crate::sys::Functions {
         sharedHandle: sys::HANDLE,
         plane: sys::UINT,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromDX9MediaSurfaceINTEL else {
+        let Some(clCreateFromDX9MediaSurfaceINTEL) = self
+            .clCreateFromDX9MediaSurfaceINTEL else {
             return Err(Error::missing("clCreateFromDX9MediaSurfaceINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromDX9MediaSurfaceINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("resource", &resource),
-                ("sharedHandle", &sharedHandle),
-                ("plane", &plane),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, resource, sharedHandle, plane, &mut code)
+            traced!(
+                clCreateFromDX9MediaSurfaceINTEL(
+                    context,
+                    flags as MemFlags,
+                    resource,
+                    sharedHandle,
+                    plane,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromDX9MediaSurfaceINTEL", code)?;
         Ok(result)
     }
@@ -107,33 +90,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireDX9ObjectsINTEL else {
-            return Err(Error::missing("clEnqueueAcquireDX9ObjectsINTEL"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireDX9ObjectsINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueAcquireDX9ObjectsINTEL) = self.clEnqueueAcquireDX9ObjectsINTEL
+        else { return Err(Error::missing("clEnqueueAcquireDX9ObjectsINTEL")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireDX9ObjectsINTEL(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireDX9ObjectsINTEL", code)
     }
 
@@ -151,33 +122,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseDX9ObjectsINTEL else {
-            return Err(Error::missing("clEnqueueReleaseDX9ObjectsINTEL"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseDX9ObjectsINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueReleaseDX9ObjectsINTEL) = self.clEnqueueReleaseDX9ObjectsINTEL
+        else { return Err(Error::missing("clEnqueueReleaseDX9ObjectsINTEL")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseDX9ObjectsINTEL(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseDX9ObjectsINTEL", code)
     }
 }

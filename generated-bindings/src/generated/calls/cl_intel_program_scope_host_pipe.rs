@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -23,39 +23,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReadHostPipeINTEL else {
+        let Some(clEnqueueReadHostPipeINTEL) = self.clEnqueueReadHostPipeINTEL else {
             return Err(Error::missing("clEnqueueReadHostPipeINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReadHostPipeINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("program", &program),
-                ("pipe_symbol", &crate::raw::trace::Text(pipe_symbol)),
-                ("blocking_read", &blocking_read),
-                ("ptr", &ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                program,
-                pipe_symbol,
-                blocking_read,
-                ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReadHostPipeINTEL(
+                    command_queue,
+                    program,
+                    pipe_symbol as str,
+                    blocking_read,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReadHostPipeINTEL", code)
     }
 
@@ -76,39 +62,25 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWriteHostPipeINTEL else {
+        let Some(clEnqueueWriteHostPipeINTEL) = self.clEnqueueWriteHostPipeINTEL else {
             return Err(Error::missing("clEnqueueWriteHostPipeINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWriteHostPipeINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("program", &program),
-                ("pipe_symbol", &crate::raw::trace::Text(pipe_symbol)),
-                ("blocking_write", &blocking_write),
-                ("ptr", &ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                program,
-                pipe_symbol,
-                blocking_write,
-                ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueWriteHostPipeINTEL(
+                    command_queue,
+                    program,
+                    pipe_symbol as str,
+                    blocking_write,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWriteHostPipeINTEL", code)
     }
 }

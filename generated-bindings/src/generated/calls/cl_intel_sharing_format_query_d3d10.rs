@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -20,33 +20,23 @@ impl crate::sys::Functions {
         d3d10_formats: *mut sys::DXGI_FORMAT,
         num_texture_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedD3D10TextureFormatsINTEL else {
+        let Some(clGetSupportedD3D10TextureFormatsINTEL) = self
+            .clGetSupportedD3D10TextureFormatsINTEL else {
             return Err(Error::missing("clGetSupportedD3D10TextureFormatsINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedD3D10TextureFormatsINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("num_entries", &num_entries),
-                ("d3d10_formats", &d3d10_formats),
-                ("num_texture_formats", &num_texture_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                d3d10_formats,
-                num_texture_formats,
+            traced!(
+                clGetSupportedD3D10TextureFormatsINTEL(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    num_entries,
+                    d3d10_formats,
+                    num_texture_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedD3D10TextureFormatsINTEL", code)
     }
 }

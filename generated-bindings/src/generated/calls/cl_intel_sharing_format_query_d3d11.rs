@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,35 +21,24 @@ impl crate::sys::Functions {
         d3d11_formats: *mut sys::DXGI_FORMAT,
         num_texture_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedD3D11TextureFormatsINTEL else {
+        let Some(clGetSupportedD3D11TextureFormatsINTEL) = self
+            .clGetSupportedD3D11TextureFormatsINTEL else {
             return Err(Error::missing("clGetSupportedD3D11TextureFormatsINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedD3D11TextureFormatsINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("plane", &plane),
-                ("num_entries", &num_entries),
-                ("d3d11_formats", &d3d11_formats),
-                ("num_texture_formats", &num_texture_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                plane,
-                num_entries,
-                d3d11_formats,
-                num_texture_formats,
+            traced!(
+                clGetSupportedD3D11TextureFormatsINTEL(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    plane,
+                    num_entries,
+                    d3d11_formats,
+                    num_texture_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedD3D11TextureFormatsINTEL", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,35 +21,24 @@ impl crate::sys::Functions {
         dx9_formats: *mut sys::D3DFORMAT,
         num_surface_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedDX9MediaSurfaceFormatsINTEL else {
+        let Some(clGetSupportedDX9MediaSurfaceFormatsINTEL) = self
+            .clGetSupportedDX9MediaSurfaceFormatsINTEL else {
             return Err(Error::missing("clGetSupportedDX9MediaSurfaceFormatsINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedDX9MediaSurfaceFormatsINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("plane", &plane),
-                ("num_entries", &num_entries),
-                ("dx9_formats", &dx9_formats),
-                ("num_surface_formats", &num_surface_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                plane,
-                num_entries,
-                dx9_formats,
-                num_surface_formats,
+            traced!(
+                clGetSupportedDX9MediaSurfaceFormatsINTEL(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    plane,
+                    num_entries,
+                    dx9_formats,
+                    num_surface_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedDX9MediaSurfaceFormatsINTEL", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -20,33 +20,23 @@ impl crate::sys::Functions {
         gl_formats: *mut sys::cl_GLenum,
         num_texture_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedGLTextureFormatsINTEL else {
+        let Some(clGetSupportedGLTextureFormatsINTEL) = self
+            .clGetSupportedGLTextureFormatsINTEL else {
             return Err(Error::missing("clGetSupportedGLTextureFormatsINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedGLTextureFormatsINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("num_entries", &num_entries),
-                ("gl_formats", &gl_formats),
-                ("num_texture_formats", &num_texture_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                gl_formats,
-                num_texture_formats,
+            traced!(
+                clGetSupportedGLTextureFormatsINTEL(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    num_entries,
+                    gl_formats,
+                    num_texture_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedGLTextureFormatsINTEL", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,35 +21,24 @@ impl crate::sys::Functions {
         va_api_formats: *mut sys::VAImageFormat,
         num_surface_formats: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSupportedVA_APIMediaSurfaceFormatsINTEL else {
+        let Some(clGetSupportedVA_APIMediaSurfaceFormatsINTEL) = self
+            .clGetSupportedVA_APIMediaSurfaceFormatsINTEL else {
             return Err(Error::missing("clGetSupportedVA_APIMediaSurfaceFormatsINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("image_type", &crate::MemObjectType::from_raw(image_type)),
-                ("plane", &plane),
-                ("num_entries", &num_entries),
-                ("va_api_formats", &va_api_formats),
-                ("num_surface_formats", &num_surface_formats),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                plane,
-                num_entries,
-                va_api_formats,
-                num_surface_formats,
+            traced!(
+                clGetSupportedVA_APIMediaSurfaceFormatsINTEL(
+                    context,
+                    flags as MemFlags,
+                    image_type as MemObjectType,
+                    plane,
+                    num_entries,
+                    va_api_formats,
+                    num_surface_formats,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSupportedVA_APIMediaSurfaceFormatsINTEL", code)
     }
 }

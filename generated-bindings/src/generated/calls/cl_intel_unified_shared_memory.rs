@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,25 +18,16 @@ impl crate::sys::Functions {
         size: usize,
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clHostMemAllocINTEL else {
+        let Some(clHostMemAllocINTEL) = self.clHostMemAllocINTEL else {
             return Err(Error::missing("clHostMemAllocINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clHostMemAllocINTEL",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("size", &size),
-                ("alignment", &alignment),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, properties, size, alignment, &mut code)
+            traced!(
+                clHostMemAllocINTEL(context, properties, size, alignment, &mut code),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clHostMemAllocINTEL", code)?;
         Ok(result)
     }
@@ -54,26 +45,23 @@ impl crate::sys::Functions {
         size: usize,
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clDeviceMemAllocINTEL else {
+        let Some(clDeviceMemAllocINTEL) = self.clDeviceMemAllocINTEL else {
             return Err(Error::missing("clDeviceMemAllocINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clDeviceMemAllocINTEL",
-            &[
-                ("context", &context),
-                ("device", &device),
-                ("properties", &properties),
-                ("size", &size),
-                ("alignment", &alignment),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, device, properties, size, alignment, &mut code)
+            traced!(
+                clDeviceMemAllocINTEL(
+                    context,
+                    device,
+                    properties,
+                    size,
+                    alignment,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clDeviceMemAllocINTEL", code)?;
         Ok(result)
     }
@@ -91,26 +79,23 @@ impl crate::sys::Functions {
         size: usize,
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clSharedMemAllocINTEL else {
+        let Some(clSharedMemAllocINTEL) = self.clSharedMemAllocINTEL else {
             return Err(Error::missing("clSharedMemAllocINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSharedMemAllocINTEL",
-            &[
-                ("context", &context),
-                ("device", &device),
-                ("properties", &properties),
-                ("size", &size),
-                ("alignment", &alignment),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, device, properties, size, alignment, &mut code)
+            traced!(
+                clSharedMemAllocINTEL(
+                    context,
+                    device,
+                    properties,
+                    size,
+                    alignment,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clSharedMemAllocINTEL", code)?;
         Ok(result)
     }
@@ -125,17 +110,11 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clMemFreeINTEL else {
+        let Some(clMemFreeINTEL) = self.clMemFreeINTEL else {
             return Err(Error::missing("clMemFreeINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clMemFreeINTEL",
-            &[("context", &context), ("ptr", &ptr)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, ptr) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clMemFreeINTEL(context, ptr) as ErrorCode) };
         check("clMemFreeINTEL", code)
     }
 
@@ -149,17 +128,13 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clMemBlockingFreeINTEL else {
+        let Some(clMemBlockingFreeINTEL) = self.clMemBlockingFreeINTEL else {
             return Err(Error::missing("clMemBlockingFreeINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clMemBlockingFreeINTEL",
-            &[("context", &context), ("ptr", &ptr)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, ptr) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clMemBlockingFreeINTEL(context, ptr) as ErrorCode)
+        };
         check("clMemBlockingFreeINTEL", code)
     }
 
@@ -177,33 +152,22 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetMemAllocInfoINTEL else {
+        let Some(clGetMemAllocInfoINTEL) = self.clGetMemAllocInfoINTEL else {
             return Err(Error::missing("clGetMemAllocInfoINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetMemAllocInfoINTEL",
-            &[
-                ("context", &context),
-                ("ptr", &ptr),
-                ("param_name", &crate::MemInfoIntel::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                ptr,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetMemAllocInfoINTEL(
+                    context,
+                    ptr,
+                    param_name as MemInfoIntel,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetMemAllocInfoINTEL", code)
     }
 
@@ -218,17 +182,14 @@ impl crate::sys::Functions {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSetKernelArgMemPointerINTEL else {
-            return Err(Error::missing("clSetKernelArgMemPointerINTEL"))
+        let Some(clSetKernelArgMemPointerINTEL) = self.clSetKernelArgMemPointerINTEL
+        else { return Err(Error::missing("clSetKernelArgMemPointerINTEL")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetKernelArgMemPointerINTEL(kernel, arg_index, arg_value) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetKernelArgMemPointerINTEL",
-            &[("kernel", &kernel), ("arg_index", &arg_index), ("arg_value", &arg_value)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(kernel, arg_index, arg_value) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clSetKernelArgMemPointerINTEL", code)
     }
 
@@ -247,35 +208,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMemsetINTEL else {
+        let Some(clEnqueueMemsetINTEL) = self.clEnqueueMemsetINTEL else {
             return Err(Error::missing("clEnqueueMemsetINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMemsetINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("dst_ptr", &dst_ptr),
-                ("value", &value),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                dst_ptr,
-                value,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMemsetINTEL(
+                    command_queue,
+                    dst_ptr,
+                    value,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMemsetINTEL", code)
     }
 
@@ -295,37 +244,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMemFillINTEL else {
+        let Some(clEnqueueMemFillINTEL) = self.clEnqueueMemFillINTEL else {
             return Err(Error::missing("clEnqueueMemFillINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMemFillINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("dst_ptr", &dst_ptr),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                dst_ptr,
-                pattern,
-                pattern_size,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMemFillINTEL(
+                    command_queue,
+                    dst_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMemFillINTEL", code)
     }
 
@@ -345,37 +281,24 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMemcpyINTEL else {
+        let Some(clEnqueueMemcpyINTEL) = self.clEnqueueMemcpyINTEL else {
             return Err(Error::missing("clEnqueueMemcpyINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMemcpyINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("blocking", &blocking),
-                ("dst_ptr", &dst_ptr),
-                ("src_ptr", &src_ptr),
-                ("size", &size),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                blocking,
-                dst_ptr,
-                src_ptr,
-                size,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMemcpyINTEL(
+                    command_queue,
+                    blocking,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMemcpyINTEL", code)
     }
 
@@ -395,35 +318,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMigrateMemINTEL else {
+        let Some(clEnqueueMigrateMemINTEL) = self.clEnqueueMigrateMemINTEL else {
             return Err(Error::missing("clEnqueueMigrateMemINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMigrateMemINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("ptr", &ptr),
-                ("size", &size),
-                ("flags", &crate::MemMigrationFlags::from_raw(flags)),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                ptr,
-                size,
-                flags,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMigrateMemINTEL(
+                    command_queue,
+                    ptr,
+                    size,
+                    flags as MemMigrationFlags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMigrateMemINTEL", code)
     }
 
@@ -442,35 +353,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueMemAdviseINTEL else {
+        let Some(clEnqueueMemAdviseINTEL) = self.clEnqueueMemAdviseINTEL else {
             return Err(Error::missing("clEnqueueMemAdviseINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueMemAdviseINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("ptr", &ptr),
-                ("size", &size),
-                ("advice", &advice),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                ptr,
-                size,
-                advice,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueMemAdviseINTEL(
+                    command_queue,
+                    ptr,
+                    size,
+                    advice,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueMemAdviseINTEL", code)
     }
 }

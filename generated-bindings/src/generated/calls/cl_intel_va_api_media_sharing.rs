@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,41 +21,24 @@ impl crate::sys::Functions {
         devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceIDsFromVA_APIMediaAdapterINTEL else {
+        let Some(clGetDeviceIDsFromVA_APIMediaAdapterINTEL) = self
+            .clGetDeviceIDsFromVA_APIMediaAdapterINTEL else {
             return Err(Error::missing("clGetDeviceIDsFromVA_APIMediaAdapterINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
-            &[
-                ("platform", &platform),
-                (
-                    "media_adapter_type",
-                    &crate::VaApiDeviceSourceIntel::from_raw(media_adapter_type),
-                ),
-                ("media_adapter", &media_adapter),
-                (
-                    "media_adapter_set",
-                    &crate::VaApiDeviceSetIntel::from_raw(media_adapter_set),
-                ),
-                ("num_entries", &num_entries),
-                ("devices", &devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                platform,
-                media_adapter_type,
-                media_adapter,
-                media_adapter_set,
-                num_entries,
-                devices,
-                num_devices,
+            traced!(
+                clGetDeviceIDsFromVA_APIMediaAdapterINTEL(
+                    platform,
+                    media_adapter_type as VaApiDeviceSourceIntel,
+                    media_adapter,
+                    media_adapter_set as VaApiDeviceSetIntel,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceIDsFromVA_APIMediaAdapterINTEL", code)
     }
 
@@ -71,23 +54,23 @@ impl crate::sys::Functions {
         surface: *mut sys::VASurfaceID,
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromVA_APIMediaSurfaceINTEL else {
+        let Some(clCreateFromVA_APIMediaSurfaceINTEL) = self
+            .clCreateFromVA_APIMediaSurfaceINTEL else {
             return Err(Error::missing("clCreateFromVA_APIMediaSurfaceINTEL"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromVA_APIMediaSurfaceINTEL",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("surface", &surface),
-                ("plane", &plane),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, surface, plane, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateFromVA_APIMediaSurfaceINTEL(
+                    context,
+                    flags as MemFlags,
+                    surface,
+                    plane,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateFromVA_APIMediaSurfaceINTEL", code)?;
         Ok(result)
     }
@@ -106,33 +89,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireVA_APIMediaSurfacesINTEL else {
+        let Some(clEnqueueAcquireVA_APIMediaSurfacesINTEL) = self
+            .clEnqueueAcquireVA_APIMediaSurfacesINTEL else {
             return Err(Error::missing("clEnqueueAcquireVA_APIMediaSurfacesINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireVA_APIMediaSurfacesINTEL(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireVA_APIMediaSurfacesINTEL", code)
     }
 
@@ -150,33 +123,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseVA_APIMediaSurfacesINTEL else {
+        let Some(clEnqueueReleaseVA_APIMediaSurfacesINTEL) = self
+            .clEnqueueReleaseVA_APIMediaSurfacesINTEL else {
             return Err(Error::missing("clEnqueueReleaseVA_APIMediaSurfacesINTEL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseVA_APIMediaSurfacesINTEL(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseVA_APIMediaSurfacesINTEL", code)
     }
 }

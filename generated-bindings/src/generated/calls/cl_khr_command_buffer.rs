@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,22 +17,16 @@ impl crate::sys::Functions {
         queues: *const sys::cl_command_queue,
         properties: *const sys::cl_command_buffer_properties_khr,
     ) -> Result<sys::cl_command_buffer_khr> {
-        let Some(function) = self.clCreateCommandBufferKHR else {
+        let Some(clCreateCommandBufferKHR) = self.clCreateCommandBufferKHR else {
             return Err(Error::missing("clCreateCommandBufferKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateCommandBufferKHR",
-            &[
-                ("num_queues", &num_queues),
-                ("queues", &queues),
-                ("properties", &properties),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(num_queues, queues, properties, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateCommandBufferKHR(num_queues, queues, properties, &mut code),
+            )
+        };
         check("clCreateCommandBufferKHR", code)?;
         Ok(result)
     }
@@ -46,17 +40,13 @@ impl crate::sys::Functions {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
-        let Some(function) = self.clFinalizeCommandBufferKHR else {
+        let Some(clFinalizeCommandBufferKHR) = self.clFinalizeCommandBufferKHR else {
             return Err(Error::missing("clFinalizeCommandBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clFinalizeCommandBufferKHR",
-            &[("command_buffer", &command_buffer)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_buffer) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clFinalizeCommandBufferKHR(command_buffer) as ErrorCode)
+        };
         check("clFinalizeCommandBufferKHR", code)
     }
 
@@ -69,17 +59,13 @@ impl crate::sys::Functions {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
-        let Some(function) = self.clRetainCommandBufferKHR else {
+        let Some(clRetainCommandBufferKHR) = self.clRetainCommandBufferKHR else {
             return Err(Error::missing("clRetainCommandBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainCommandBufferKHR",
-            &[("command_buffer", &command_buffer)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_buffer) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clRetainCommandBufferKHR(command_buffer) as ErrorCode)
+        };
         check("clRetainCommandBufferKHR", code)
     }
 
@@ -92,17 +78,13 @@ impl crate::sys::Functions {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
-        let Some(function) = self.clReleaseCommandBufferKHR else {
+        let Some(clReleaseCommandBufferKHR) = self.clReleaseCommandBufferKHR else {
             return Err(Error::missing("clReleaseCommandBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseCommandBufferKHR",
-            &[("command_buffer", &command_buffer)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(command_buffer) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clReleaseCommandBufferKHR(command_buffer) as ErrorCode)
+        };
         check("clReleaseCommandBufferKHR", code)
     }
 
@@ -120,33 +102,22 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueCommandBufferKHR else {
+        let Some(clEnqueueCommandBufferKHR) = self.clEnqueueCommandBufferKHR else {
             return Err(Error::missing("clEnqueueCommandBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueCommandBufferKHR",
-            &[
-                ("num_queues", &num_queues),
-                ("queues", &queues),
-                ("command_buffer", &command_buffer),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                num_queues,
-                queues,
-                command_buffer,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueCommandBufferKHR(
+                    num_queues,
+                    queues,
+                    command_buffer,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueCommandBufferKHR", code)
     }
 
@@ -165,35 +136,22 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandBarrierWithWaitListKHR else {
-            return Err(Error::missing("clCommandBarrierWithWaitListKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandBarrierWithWaitListKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clCommandBarrierWithWaitListKHR) = self.clCommandBarrierWithWaitListKHR
+        else { return Err(Error::missing("clCommandBarrierWithWaitListKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandBarrierWithWaitListKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandBarrierWithWaitListKHR", code)
     }
 
@@ -217,45 +175,28 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandCopyBufferKHR else {
+        let Some(clCommandCopyBufferKHR) = self.clCommandCopyBufferKHR else {
             return Err(Error::missing("clCommandCopyBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandCopyBufferKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("src_buffer", &src_buffer),
-                ("dst_buffer", &dst_buffer),
-                ("src_offset", &src_offset),
-                ("dst_offset", &dst_offset),
-                ("size", &size),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                src_buffer,
-                dst_buffer,
-                src_offset,
-                dst_offset,
-                size,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandCopyBufferKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandCopyBufferKHR", code)
     }
 
@@ -283,53 +224,32 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandCopyBufferRectKHR else {
+        let Some(clCommandCopyBufferRectKHR) = self.clCommandCopyBufferRectKHR else {
             return Err(Error::missing("clCommandCopyBufferRectKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandCopyBufferRectKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("src_buffer", &src_buffer),
-                ("dst_buffer", &dst_buffer),
-                ("src_origin", &src_origin),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("src_row_pitch", &src_row_pitch),
-                ("src_slice_pitch", &src_slice_pitch),
-                ("dst_row_pitch", &dst_row_pitch),
-                ("dst_slice_pitch", &dst_slice_pitch),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                src_buffer,
-                dst_buffer,
-                src_origin,
-                dst_origin,
-                region,
-                src_row_pitch,
-                src_slice_pitch,
-                dst_row_pitch,
-                dst_slice_pitch,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandCopyBufferRectKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandCopyBufferRectKHR", code)
     }
 
@@ -353,45 +273,27 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandCopyBufferToImageKHR else {
-            return Err(Error::missing("clCommandCopyBufferToImageKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandCopyBufferToImageKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("src_buffer", &src_buffer),
-                ("dst_image", &dst_image),
-                ("src_offset", &src_offset),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clCommandCopyBufferToImageKHR) = self.clCommandCopyBufferToImageKHR
+        else { return Err(Error::missing("clCommandCopyBufferToImageKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                src_buffer,
-                dst_image,
-                src_offset,
-                dst_origin,
-                region,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandCopyBufferToImageKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandCopyBufferToImageKHR", code)
     }
 
@@ -415,45 +317,28 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandCopyImageKHR else {
+        let Some(clCommandCopyImageKHR) = self.clCommandCopyImageKHR else {
             return Err(Error::missing("clCommandCopyImageKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandCopyImageKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("src_image", &src_image),
-                ("dst_image", &dst_image),
-                ("src_origin", &src_origin),
-                ("dst_origin", &dst_origin),
-                ("region", &region),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                src_image,
-                dst_image,
-                src_origin,
-                dst_origin,
-                region,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandCopyImageKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandCopyImageKHR", code)
     }
 
@@ -477,45 +362,27 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandCopyImageToBufferKHR else {
-            return Err(Error::missing("clCommandCopyImageToBufferKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandCopyImageToBufferKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("src_image", &src_image),
-                ("dst_buffer", &dst_buffer),
-                ("src_origin", &src_origin),
-                ("region", &region),
-                ("dst_offset", &dst_offset),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clCommandCopyImageToBufferKHR) = self.clCommandCopyImageToBufferKHR
+        else { return Err(Error::missing("clCommandCopyImageToBufferKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                src_image,
-                dst_buffer,
-                src_origin,
-                region,
-                dst_offset,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandCopyImageToBufferKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandCopyImageToBufferKHR", code)
     }
 
@@ -539,45 +406,28 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandFillBufferKHR else {
+        let Some(clCommandFillBufferKHR) = self.clCommandFillBufferKHR else {
             return Err(Error::missing("clCommandFillBufferKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandFillBufferKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("buffer", &buffer),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("offset", &offset),
-                ("size", &size),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                buffer,
-                pattern,
-                pattern_size,
-                offset,
-                size,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandFillBufferKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandFillBufferKHR", code)
     }
 
@@ -600,43 +450,27 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandFillImageKHR else {
+        let Some(clCommandFillImageKHR) = self.clCommandFillImageKHR else {
             return Err(Error::missing("clCommandFillImageKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandFillImageKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("image", &image),
-                ("fill_color", &fill_color),
-                ("origin", &origin),
-                ("region", &region),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                image,
-                fill_color,
-                origin,
-                region,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandFillImageKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandFillImageKHR", code)
     }
 
@@ -660,45 +494,28 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandNDRangeKernelKHR else {
+        let Some(clCommandNDRangeKernelKHR) = self.clCommandNDRangeKernelKHR else {
             return Err(Error::missing("clCommandNDRangeKernelKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandNDRangeKernelKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("kernel", &kernel),
-                ("work_dim", &work_dim),
-                ("global_work_offset", &global_work_offset),
-                ("global_work_size", &global_work_size),
-                ("local_work_size", &local_work_size),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                kernel,
-                work_dim,
-                global_work_offset,
-                global_work_size,
-                local_work_size,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandNDRangeKernelKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandNDRangeKernelKHR", code)
     }
 
@@ -721,41 +538,26 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandSVMMemcpyKHR else {
+        let Some(clCommandSVMMemcpyKHR) = self.clCommandSVMMemcpyKHR else {
             return Err(Error::missing("clCommandSVMMemcpyKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandSVMMemcpyKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("dst_ptr", &dst_ptr),
-                ("src_ptr", &src_ptr),
-                ("size", &size),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                dst_ptr,
-                src_ptr,
-                size,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandSVMMemcpyKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandSVMMemcpyKHR", code)
     }
 
@@ -779,43 +581,27 @@ impl crate::sys::Functions {
         sync_point: *mut sys::cl_sync_point_khr,
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> Result<()> {
-        let Some(function) = self.clCommandSVMMemFillKHR else {
+        let Some(clCommandSVMMemFillKHR) = self.clCommandSVMMemFillKHR else {
             return Err(Error::missing("clCommandSVMMemFillKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCommandSVMMemFillKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("command_queue", &command_queue),
-                ("properties", &properties),
-                ("svm_ptr", &svm_ptr),
-                ("pattern", &pattern),
-                ("pattern_size", &pattern_size),
-                ("size", &size),
-                ("num_sync_points_in_wait_list", &num_sync_points_in_wait_list),
-                ("sync_point_wait_list", &sync_point_wait_list),
-                ("sync_point", &sync_point),
-                ("mutable_handle", &mutable_handle),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                command_queue,
-                properties,
-                svm_ptr,
-                pattern,
-                pattern_size,
-                size,
-                num_sync_points_in_wait_list,
-                sync_point_wait_list,
-                sync_point,
-                mutable_handle,
+            traced!(
+                clCommandSVMMemFillKHR(
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clCommandSVMMemFillKHR", code)
     }
 
@@ -832,31 +618,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetCommandBufferInfoKHR else {
+        let Some(clGetCommandBufferInfoKHR) = self.clGetCommandBufferInfoKHR else {
             return Err(Error::missing("clGetCommandBufferInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetCommandBufferInfoKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("param_name", &crate::CommandBufferInfoKhr::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_buffer,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetCommandBufferInfoKHR(
+                    command_buffer,
+                    param_name as CommandBufferInfoKhr,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetCommandBufferInfoKHR", code)
     }
 }

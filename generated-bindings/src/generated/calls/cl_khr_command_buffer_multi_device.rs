@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,37 +21,25 @@ impl crate::sys::Functions {
         handles: *const sys::cl_mutable_command_khr,
         handles_ret: *mut sys::cl_mutable_command_khr,
     ) -> Result<sys::cl_command_buffer_khr> {
-        let Some(function) = self.clRemapCommandBufferKHR else {
+        let Some(clRemapCommandBufferKHR) = self.clRemapCommandBufferKHR else {
             return Err(Error::missing("clRemapCommandBufferKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRemapCommandBufferKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("automatic", &automatic),
-                ("num_queues", &num_queues),
-                ("queues", &queues),
-                ("num_handles", &num_handles),
-                ("handles", &handles),
-                ("handles_ret", &handles_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(
-                command_buffer,
-                automatic,
-                num_queues,
-                queues,
-                num_handles,
-                handles,
-                handles_ret,
-                &mut code,
+            traced!(
+                clRemapCommandBufferKHR(
+                    command_buffer,
+                    automatic,
+                    num_queues,
+                    queues,
+                    num_handles,
+                    handles,
+                    handles_ret,
+                    &mut code,
+                ),
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clRemapCommandBufferKHR", code)?;
         Ok(result)
     }

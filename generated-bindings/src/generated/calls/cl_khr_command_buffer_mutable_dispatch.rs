@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,24 +18,20 @@ impl crate::sys::Functions {
         config_types: *const sys::cl_command_buffer_update_type_khr,
         configs: *mut *const c_void,
     ) -> Result<()> {
-        let Some(function) = self.clUpdateMutableCommandsKHR else {
+        let Some(clUpdateMutableCommandsKHR) = self.clUpdateMutableCommandsKHR else {
             return Err(Error::missing("clUpdateMutableCommandsKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clUpdateMutableCommandsKHR",
-            &[
-                ("command_buffer", &command_buffer),
-                ("num_configs", &num_configs),
-                ("config_types", &config_types),
-                ("configs", &configs),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(command_buffer, num_configs, config_types, configs)
+            traced!(
+                clUpdateMutableCommandsKHR(
+                    command_buffer,
+                    num_configs,
+                    config_types,
+                    configs,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clUpdateMutableCommandsKHR", code)
     }
 
@@ -52,31 +48,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetMutableCommandInfoKHR else {
+        let Some(clGetMutableCommandInfoKHR) = self.clGetMutableCommandInfoKHR else {
             return Err(Error::missing("clGetMutableCommandInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetMutableCommandInfoKHR",
-            &[
-                ("command", &command),
-                ("param_name", &crate::MutableCommandInfoKhr::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetMutableCommandInfoKHR(
+                    command,
+                    param_name as MutableCommandInfoKhr,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetMutableCommandInfoKHR", code)
     }
 }

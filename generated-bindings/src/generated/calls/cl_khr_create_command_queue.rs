@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,18 +17,22 @@ impl crate::sys::Functions {
         device: sys::cl_device_id,
         properties: *const sys::cl_queue_properties_khr,
     ) -> Result<sys::cl_command_queue> {
-        let Some(function) = self.clCreateCommandQueueWithPropertiesKHR else {
+        let Some(clCreateCommandQueueWithPropertiesKHR) = self
+            .clCreateCommandQueueWithPropertiesKHR else {
             return Err(Error::missing("clCreateCommandQueueWithPropertiesKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateCommandQueueWithPropertiesKHR",
-            &[("context", &context), ("device", &device), ("properties", &properties)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, device, properties, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateCommandQueueWithPropertiesKHR(
+                    context,
+                    device,
+                    properties,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateCommandQueueWithPropertiesKHR", code)?;
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -21,38 +21,23 @@ impl crate::sys::Functions {
         devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceIDsFromD3D10KHR else {
+        let Some(clGetDeviceIDsFromD3D10KHR) = self.clGetDeviceIDsFromD3D10KHR else {
             return Err(Error::missing("clGetDeviceIDsFromD3D10KHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceIDsFromD3D10KHR",
-            &[
-                ("platform", &platform),
-                (
-                    "d3d_device_source",
-                    &crate::D3d10DeviceSourceKhr::from_raw(d3d_device_source),
-                ),
-                ("d3d_object", &d3d_object),
-                ("d3d_device_set", &crate::D3d10DeviceSetKhr::from_raw(d3d_device_set)),
-                ("num_entries", &num_entries),
-                ("devices", &devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                platform,
-                d3d_device_source,
-                d3d_object,
-                d3d_device_set,
-                num_entries,
-                devices,
-                num_devices,
+            traced!(
+                clGetDeviceIDsFromD3D10KHR(
+                    platform,
+                    d3d_device_source as D3d10DeviceSourceKhr,
+                    d3d_object,
+                    d3d_device_set as D3d10DeviceSetKhr,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceIDsFromD3D10KHR", code)
     }
 
@@ -67,22 +52,21 @@ impl crate::sys::Functions {
         flags: sys::cl_mem_flags,
         resource: *mut sys::ID3D10Buffer,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromD3D10BufferKHR else {
+        let Some(clCreateFromD3D10BufferKHR) = self.clCreateFromD3D10BufferKHR else {
             return Err(Error::missing("clCreateFromD3D10BufferKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromD3D10BufferKHR",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("resource", &resource),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, resource, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateFromD3D10BufferKHR(
+                    context,
+                    flags as MemFlags,
+                    resource,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateFromD3D10BufferKHR", code)?;
         Ok(result)
     }
@@ -99,25 +83,21 @@ impl crate::sys::Functions {
         resource: *mut sys::ID3D10Texture2D,
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromD3D10Texture2DKHR else {
-            return Err(Error::missing("clCreateFromD3D10Texture2DKHR"))
-        };
+        let Some(clCreateFromD3D10Texture2DKHR) = self.clCreateFromD3D10Texture2DKHR
+        else { return Err(Error::missing("clCreateFromD3D10Texture2DKHR")) };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromD3D10Texture2DKHR",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("resource", &resource),
-                ("subresource", &subresource),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, resource, subresource, &mut code)
+            traced!(
+                clCreateFromD3D10Texture2DKHR(
+                    context,
+                    flags as MemFlags,
+                    resource,
+                    subresource,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromD3D10Texture2DKHR", code)?;
         Ok(result)
     }
@@ -134,25 +114,21 @@ impl crate::sys::Functions {
         resource: *mut sys::ID3D10Texture3D,
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromD3D10Texture3DKHR else {
-            return Err(Error::missing("clCreateFromD3D10Texture3DKHR"))
-        };
+        let Some(clCreateFromD3D10Texture3DKHR) = self.clCreateFromD3D10Texture3DKHR
+        else { return Err(Error::missing("clCreateFromD3D10Texture3DKHR")) };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromD3D10Texture3DKHR",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("resource", &resource),
-                ("subresource", &subresource),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, resource, subresource, &mut code)
+            traced!(
+                clCreateFromD3D10Texture3DKHR(
+                    context,
+                    flags as MemFlags,
+                    resource,
+                    subresource,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromD3D10Texture3DKHR", code)?;
         Ok(result)
     }
@@ -171,33 +147,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireD3D10ObjectsKHR else {
-            return Err(Error::missing("clEnqueueAcquireD3D10ObjectsKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireD3D10ObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueAcquireD3D10ObjectsKHR) = self.clEnqueueAcquireD3D10ObjectsKHR
+        else { return Err(Error::missing("clEnqueueAcquireD3D10ObjectsKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireD3D10ObjectsKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireD3D10ObjectsKHR", code)
     }
 
@@ -215,33 +179,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseD3D10ObjectsKHR else {
-            return Err(Error::missing("clEnqueueReleaseD3D10ObjectsKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseD3D10ObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueReleaseD3D10ObjectsKHR) = self.clEnqueueReleaseD3D10ObjectsKHR
+        else { return Err(Error::missing("clEnqueueReleaseD3D10ObjectsKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseD3D10ObjectsKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseD3D10ObjectsKHR", code)
     }
 }

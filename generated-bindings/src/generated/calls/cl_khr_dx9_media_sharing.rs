@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,40 +22,25 @@ impl crate::sys::Functions {
         devices: *mut sys::cl_device_id,
         num_devices: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceIDsFromDX9MediaAdapterKHR else {
+        let Some(clGetDeviceIDsFromDX9MediaAdapterKHR) = self
+            .clGetDeviceIDsFromDX9MediaAdapterKHR else {
             return Err(Error::missing("clGetDeviceIDsFromDX9MediaAdapterKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceIDsFromDX9MediaAdapterKHR",
-            &[
-                ("platform", &platform),
-                ("num_media_adapters", &num_media_adapters),
-                ("media_adapter_type", &media_adapter_type),
-                ("media_adapters", &media_adapters),
-                (
-                    "media_adapter_set",
-                    &crate::Dx9MediaAdapterSetKhr::from_raw(media_adapter_set),
-                ),
-                ("num_entries", &num_entries),
-                ("devices", &devices),
-                ("num_devices", &num_devices),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                platform,
-                num_media_adapters,
-                media_adapter_type,
-                media_adapters,
-                media_adapter_set,
-                num_entries,
-                devices,
-                num_devices,
+            traced!(
+                clGetDeviceIDsFromDX9MediaAdapterKHR(
+                    platform,
+                    num_media_adapters,
+                    media_adapter_type,
+                    media_adapters,
+                    media_adapter_set as Dx9MediaAdapterSetKhr,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceIDsFromDX9MediaAdapterKHR", code)
     }
 
@@ -72,26 +57,22 @@ impl crate::sys::Functions {
         surface_info: *mut c_void,
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromDX9MediaSurfaceKHR else {
-            return Err(Error::missing("clCreateFromDX9MediaSurfaceKHR"))
-        };
+        let Some(clCreateFromDX9MediaSurfaceKHR) = self.clCreateFromDX9MediaSurfaceKHR
+        else { return Err(Error::missing("clCreateFromDX9MediaSurfaceKHR")) };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromDX9MediaSurfaceKHR",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("adapter_type", &crate::Dx9MediaAdapterTypeKhr::from_raw(adapter_type)),
-                ("surface_info", &surface_info),
-                ("plane", &plane),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, adapter_type, surface_info, plane, &mut code)
+            traced!(
+                clCreateFromDX9MediaSurfaceKHR(
+                    context,
+                    flags as MemFlags,
+                    adapter_type as Dx9MediaAdapterTypeKhr,
+                    surface_info,
+                    plane,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromDX9MediaSurfaceKHR", code)?;
         Ok(result)
     }
@@ -110,33 +91,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireDX9MediaSurfacesKHR else {
+        let Some(clEnqueueAcquireDX9MediaSurfacesKHR) = self
+            .clEnqueueAcquireDX9MediaSurfacesKHR else {
             return Err(Error::missing("clEnqueueAcquireDX9MediaSurfacesKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireDX9MediaSurfacesKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireDX9MediaSurfacesKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireDX9MediaSurfacesKHR", code)
     }
 
@@ -154,33 +125,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseDX9MediaSurfacesKHR else {
+        let Some(clEnqueueReleaseDX9MediaSurfacesKHR) = self
+            .clEnqueueReleaseDX9MediaSurfacesKHR else {
             return Err(Error::missing("clEnqueueReleaseDX9MediaSurfacesKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseDX9MediaSurfacesKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseDX9MediaSurfacesKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseDX9MediaSurfacesKHR", code)
     }
 }

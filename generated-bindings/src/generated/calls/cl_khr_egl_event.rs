@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,18 +17,14 @@ impl crate::sys::Functions {
         sync: sys::CLeglSyncKHR,
         display: sys::CLeglDisplayKHR,
     ) -> Result<sys::cl_event> {
-        let Some(function) = self.clCreateEventFromEGLSyncKHR else {
+        let Some(clCreateEventFromEGLSyncKHR) = self.clCreateEventFromEGLSyncKHR else {
             return Err(Error::missing("clCreateEventFromEGLSyncKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateEventFromEGLSyncKHR",
-            &[("context", &context), ("sync", &sync), ("display", &display)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, sync, display, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clCreateEventFromEGLSyncKHR(context, sync, display, &mut code))
+        };
         check("clCreateEventFromEGLSyncKHR", code)?;
         Ok(result)
     }

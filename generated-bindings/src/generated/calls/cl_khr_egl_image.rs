@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,26 +19,23 @@ impl crate::sys::Functions {
         flags: sys::cl_mem_flags,
         properties: *const sys::cl_egl_image_properties_khr,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromEGLImageKHR else {
+        let Some(clCreateFromEGLImageKHR) = self.clCreateFromEGLImageKHR else {
             return Err(Error::missing("clCreateFromEGLImageKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromEGLImageKHR",
-            &[
-                ("context", &context),
-                ("egldisplay", &egldisplay),
-                ("eglimage", &eglimage),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("properties", &properties),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, egldisplay, eglimage, flags, properties, &mut code)
+            traced!(
+                clCreateFromEGLImageKHR(
+                    context,
+                    egldisplay,
+                    eglimage,
+                    flags as MemFlags,
+                    properties,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromEGLImageKHR", code)?;
         Ok(result)
     }
@@ -57,33 +54,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireEGLObjectsKHR else {
-            return Err(Error::missing("clEnqueueAcquireEGLObjectsKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireEGLObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueAcquireEGLObjectsKHR) = self.clEnqueueAcquireEGLObjectsKHR
+        else { return Err(Error::missing("clEnqueueAcquireEGLObjectsKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireEGLObjectsKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireEGLObjectsKHR", code)
     }
 
@@ -101,33 +86,21 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseEGLObjectsKHR else {
-            return Err(Error::missing("clEnqueueReleaseEGLObjectsKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseEGLObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clEnqueueReleaseEGLObjectsKHR) = self.clEnqueueReleaseEGLObjectsKHR
+        else { return Err(Error::missing("clEnqueueReleaseEGLObjectsKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseEGLObjectsKHR(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseEGLObjectsKHR", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -20,33 +20,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireExternalMemObjectsKHR else {
+        let Some(clEnqueueAcquireExternalMemObjectsKHR) = self
+            .clEnqueueAcquireExternalMemObjectsKHR else {
             return Err(Error::missing("clEnqueueAcquireExternalMemObjectsKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireExternalMemObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_mem_objects", &num_mem_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_mem_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireExternalMemObjectsKHR(
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireExternalMemObjectsKHR", code)
     }
 
@@ -64,33 +54,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseExternalMemObjectsKHR else {
+        let Some(clEnqueueReleaseExternalMemObjectsKHR) = self
+            .clEnqueueReleaseExternalMemObjectsKHR else {
             return Err(Error::missing("clEnqueueReleaseExternalMemObjectsKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseExternalMemObjectsKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_mem_objects", &num_mem_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_mem_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseExternalMemObjectsKHR(
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseExternalMemObjectsKHR", code)
     }
 }

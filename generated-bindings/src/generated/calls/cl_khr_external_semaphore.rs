@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -20,36 +20,21 @@ impl crate::sys::Functions {
         handle_ptr: *mut c_void,
         handle_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetSemaphoreHandleForTypeKHR else {
-            return Err(Error::missing("clGetSemaphoreHandleForTypeKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSemaphoreHandleForTypeKHR",
-            &[
-                ("sema_object", &sema_object),
-                ("device", &device),
-                (
-                    "handle_type",
-                    &crate::ExternalSemaphoreHandleTypeKhr::from_raw(handle_type),
-                ),
-                ("handle_size", &handle_size),
-                ("handle_ptr", &handle_ptr),
-                ("handle_size_ret", &handle_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clGetSemaphoreHandleForTypeKHR) = self.clGetSemaphoreHandleForTypeKHR
+        else { return Err(Error::missing("clGetSemaphoreHandleForTypeKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                sema_object,
-                device,
-                handle_type,
-                handle_size,
-                handle_ptr,
-                handle_size_ret,
+            traced!(
+                clGetSemaphoreHandleForTypeKHR(
+                    sema_object,
+                    device,
+                    handle_type as ExternalSemaphoreHandleTypeKhr,
+                    handle_size,
+                    handle_ptr,
+                    handle_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSemaphoreHandleForTypeKHR", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,21 +17,16 @@ impl crate::sys::Functions {
         reimport_props: *mut sys::cl_semaphore_reimport_properties_khr,
         fd: i32,
     ) -> Result<()> {
-        let Some(function) = self.clReImportSemaphoreSyncFdKHR else {
+        let Some(clReImportSemaphoreSyncFdKHR) = self.clReImportSemaphoreSyncFdKHR else {
             return Err(Error::missing("clReImportSemaphoreSyncFdKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReImportSemaphoreSyncFdKHR",
-            &[
-                ("sema_object", &sema_object),
-                ("reimport_props", &reimport_props),
-                ("fd", &fd),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(sema_object, reimport_props, fd) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clReImportSemaphoreSyncFdKHR(sema_object, reimport_props, fd)
+                    as ErrorCode,
+            )
+        };
         check("clReImportSemaphoreSyncFdKHR", code)
     }
 }

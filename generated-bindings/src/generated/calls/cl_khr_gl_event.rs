@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,18 +16,14 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         sync: sys::cl_GLsync,
     ) -> Result<sys::cl_event> {
-        let Some(function) = self.clCreateEventFromGLsyncKHR else {
+        let Some(clCreateEventFromGLsyncKHR) = self.clCreateEventFromGLsyncKHR else {
             return Err(Error::missing("clCreateEventFromGLsyncKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateEventFromGLsyncKHR",
-            &[("context", &context), ("sync", &sync)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, sync, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clCreateEventFromGLsyncKHR(context, sync, &mut code))
+        };
         check("clCreateEventFromGLsyncKHR", code)?;
         Ok(result)
     }

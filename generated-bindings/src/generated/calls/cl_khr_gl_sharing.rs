@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -19,31 +19,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetGLContextInfoKHR else {
+        let Some(clGetGLContextInfoKHR) = self.clGetGLContextInfoKHR else {
             return Err(Error::missing("clGetGLContextInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetGLContextInfoKHR",
-            &[
-                ("properties", &properties),
-                ("param_name", &crate::GlContextInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                properties,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetGLContextInfoKHR(
+                    properties,
+                    param_name as GlContextInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetGLContextInfoKHR", code)
     }
 
@@ -58,22 +48,16 @@ impl crate::sys::Functions {
         flags: sys::cl_mem_flags,
         bufobj: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromGLBuffer else {
+        let Some(clCreateFromGLBuffer) = self.clCreateFromGLBuffer else {
             return Err(Error::missing("clCreateFromGLBuffer"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromGLBuffer",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("bufobj", &bufobj),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, bufobj, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateFromGLBuffer(context, flags as MemFlags, bufobj, &mut code),
+            )
+        };
         check("clCreateFromGLBuffer", code)?;
         Ok(result)
     }
@@ -92,26 +76,23 @@ impl crate::sys::Functions {
         miplevel: sys::cl_GLint,
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromGLTexture else {
+        let Some(clCreateFromGLTexture) = self.clCreateFromGLTexture else {
             return Err(Error::missing("clCreateFromGLTexture"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromGLTexture",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("target", &target),
-                ("miplevel", &miplevel),
-                ("texture", &texture),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, target, miplevel, texture, &mut code)
+            traced!(
+                clCreateFromGLTexture(
+                    context,
+                    flags as MemFlags,
+                    target,
+                    miplevel,
+                    texture,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromGLTexture", code)?;
         Ok(result)
     }
@@ -127,22 +108,21 @@ impl crate::sys::Functions {
         flags: sys::cl_mem_flags,
         renderbuffer: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromGLRenderbuffer else {
+        let Some(clCreateFromGLRenderbuffer) = self.clCreateFromGLRenderbuffer else {
             return Err(Error::missing("clCreateFromGLRenderbuffer"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromGLRenderbuffer",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("renderbuffer", &renderbuffer),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, flags, renderbuffer, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateFromGLRenderbuffer(
+                    context,
+                    flags as MemFlags,
+                    renderbuffer,
+                    &mut code,
+                ),
+            )
+        };
         check("clCreateFromGLRenderbuffer", code)?;
         Ok(result)
     }
@@ -158,21 +138,15 @@ impl crate::sys::Functions {
         gl_object_type: *mut sys::cl_gl_object_type,
         gl_object_name: *mut sys::cl_GLuint,
     ) -> Result<()> {
-        let Some(function) = self.clGetGLObjectInfo else {
+        let Some(clGetGLObjectInfo) = self.clGetGLObjectInfo else {
             return Err(Error::missing("clGetGLObjectInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetGLObjectInfo",
-            &[
-                ("memobj", &memobj),
-                ("gl_object_type", &gl_object_type),
-                ("gl_object_name", &gl_object_name),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(memobj, gl_object_type, gl_object_name) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clGetGLObjectInfo(memobj, gl_object_type, gl_object_name) as ErrorCode,
+            )
+        };
         check("clGetGLObjectInfo", code)
     }
 
@@ -189,31 +163,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetGLTextureInfo else {
+        let Some(clGetGLTextureInfo) = self.clGetGLTextureInfo else {
             return Err(Error::missing("clGetGLTextureInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetGLTextureInfo",
-            &[
-                ("memobj", &memobj),
-                ("param_name", &crate::GlTextureInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                memobj,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetGLTextureInfo(
+                    memobj,
+                    param_name as GlTextureInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetGLTextureInfo", code)
     }
 
@@ -231,33 +195,22 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueAcquireGLObjects else {
+        let Some(clEnqueueAcquireGLObjects) = self.clEnqueueAcquireGLObjects else {
             return Err(Error::missing("clEnqueueAcquireGLObjects"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueAcquireGLObjects",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueAcquireGLObjects(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueAcquireGLObjects", code)
     }
 
@@ -275,33 +228,22 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueReleaseGLObjects else {
+        let Some(clEnqueueReleaseGLObjects) = self.clEnqueueReleaseGLObjects else {
             return Err(Error::missing("clEnqueueReleaseGLObjects"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueReleaseGLObjects",
-            &[
-                ("command_queue", &command_queue),
-                ("num_objects", &num_objects),
-                ("mem_objects", &mem_objects),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_objects,
-                mem_objects,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueReleaseGLObjects(
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueReleaseGLObjects", code)
     }
 
@@ -318,26 +260,23 @@ impl crate::sys::Functions {
         miplevel: sys::cl_GLint,
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromGLTexture2D else {
+        let Some(clCreateFromGLTexture2D) = self.clCreateFromGLTexture2D else {
             return Err(Error::missing("clCreateFromGLTexture2D"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromGLTexture2D",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("target", &target),
-                ("miplevel", &miplevel),
-                ("texture", &texture),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, target, miplevel, texture, &mut code)
+            traced!(
+                clCreateFromGLTexture2D(
+                    context,
+                    flags as MemFlags,
+                    target,
+                    miplevel,
+                    texture,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromGLTexture2D", code)?;
         Ok(result)
     }
@@ -355,26 +294,23 @@ impl crate::sys::Functions {
         miplevel: sys::cl_GLint,
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
-        let Some(function) = self.clCreateFromGLTexture3D else {
+        let Some(clCreateFromGLTexture3D) = self.clCreateFromGLTexture3D else {
             return Err(Error::missing("clCreateFromGLTexture3D"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateFromGLTexture3D",
-            &[
-                ("context", &context),
-                ("flags", &crate::MemFlags::from_raw(flags)),
-                ("target", &target),
-                ("miplevel", &miplevel),
-                ("texture", &texture),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, flags, target, miplevel, texture, &mut code)
+            traced!(
+                clCreateFromGLTexture3D(
+                    context,
+                    flags as MemFlags,
+                    target,
+                    miplevel,
+                    texture,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clCreateFromGLTexture3D", code)?;
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,21 +17,16 @@ impl crate::sys::Functions {
         platforms: *mut sys::cl_platform_id,
         num_platforms: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clIcdGetPlatformIDsKHR else {
+        let Some(clIcdGetPlatformIDsKHR) = self.clIcdGetPlatformIDsKHR else {
             return Err(Error::missing("clIcdGetPlatformIDsKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clIcdGetPlatformIDsKHR",
-            &[
-                ("num_entries", &num_entries),
-                ("platforms", &platforms),
-                ("num_platforms", &num_platforms),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(num_entries, platforms, num_platforms) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clIcdGetPlatformIDsKHR(num_entries, platforms, num_platforms)
+                    as ErrorCode,
+            )
+        };
         check("clIcdGetPlatformIDsKHR", code)
     }
 
@@ -45,20 +40,16 @@ impl crate::sys::Functions {
         platform: sys::cl_platform_id,
         func_name: *const c_char,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clIcdGetFunctionAddressForPlatformKHR else {
+        let Some(clIcdGetFunctionAddressForPlatformKHR) = self
+            .clIcdGetFunctionAddressForPlatformKHR else {
             return Err(Error::missing("clIcdGetFunctionAddressForPlatformKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clIcdGetFunctionAddressForPlatformKHR",
-            &[
-                ("platform", &platform),
-                ("func_name", &crate::raw::trace::Text(func_name)),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(platform, func_name) };
-        #[cfg(feature = "trace")] call.finish(None, Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clIcdGetFunctionAddressForPlatformKHR(platform, func_name as str),
+            )
+        };
         Ok(result)
     }
 
@@ -72,17 +63,14 @@ impl crate::sys::Functions {
         platform: sys::cl_platform_id,
         dispatch_data: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clIcdSetPlatformDispatchDataKHR else {
-            return Err(Error::missing("clIcdSetPlatformDispatchDataKHR"))
+        let Some(clIcdSetPlatformDispatchDataKHR) = self.clIcdSetPlatformDispatchDataKHR
+        else { return Err(Error::missing("clIcdSetPlatformDispatchDataKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clIcdSetPlatformDispatchDataKHR(platform, dispatch_data) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clIcdSetPlatformDispatchDataKHR",
-            &[("platform", &platform), ("dispatch_data", &dispatch_data)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(platform, dispatch_data) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clIcdSetPlatformDispatchDataKHR", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -17,18 +17,14 @@ impl crate::sys::Functions {
         il: *const c_void,
         length: usize,
     ) -> Result<sys::cl_program> {
-        let Some(function) = self.clCreateProgramWithILKHR else {
+        let Some(clCreateProgramWithILKHR) = self.clCreateProgramWithILKHR else {
             return Err(Error::missing("clCreateProgramWithILKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateProgramWithILKHR",
-            &[("context", &context), ("il", &il), ("length", &length)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, il, length, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(clCreateProgramWithILKHR(context, il, length, &mut code))
+        };
         check("clCreateProgramWithILKHR", code)?;
         Ok(result)
     }

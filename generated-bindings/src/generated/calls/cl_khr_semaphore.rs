@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,18 +16,17 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         sema_props: *const sys::cl_semaphore_properties_khr,
     ) -> Result<sys::cl_semaphore_khr> {
-        let Some(function) = self.clCreateSemaphoreWithPropertiesKHR else {
+        let Some(clCreateSemaphoreWithPropertiesKHR) = self
+            .clCreateSemaphoreWithPropertiesKHR else {
             return Err(Error::missing("clCreateSemaphoreWithPropertiesKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clCreateSemaphoreWithPropertiesKHR",
-            &[("context", &context), ("sema_props", &sema_props)],
-        );
-        // SAFETY: the caller's promise.
-        let result = unsafe { function(context, sema_props, &mut code) };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let result = unsafe {
+            traced!(
+                clCreateSemaphoreWithPropertiesKHR(context, sema_props, &mut code),
+            )
+        };
         check("clCreateSemaphoreWithPropertiesKHR", code)?;
         Ok(result)
     }
@@ -47,35 +46,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueWaitSemaphoresKHR else {
+        let Some(clEnqueueWaitSemaphoresKHR) = self.clEnqueueWaitSemaphoresKHR else {
             return Err(Error::missing("clEnqueueWaitSemaphoresKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueWaitSemaphoresKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_sema_objects", &num_sema_objects),
-                ("sema_objects", &sema_objects),
-                ("sema_payload_list", &sema_payload_list),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_sema_objects,
-                sema_objects,
-                sema_payload_list,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueWaitSemaphoresKHR(
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueWaitSemaphoresKHR", code)
     }
 
@@ -94,35 +81,23 @@ impl crate::sys::Functions {
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> Result<()> {
-        let Some(function) = self.clEnqueueSignalSemaphoresKHR else {
+        let Some(clEnqueueSignalSemaphoresKHR) = self.clEnqueueSignalSemaphoresKHR else {
             return Err(Error::missing("clEnqueueSignalSemaphoresKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clEnqueueSignalSemaphoresKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("num_sema_objects", &num_sema_objects),
-                ("sema_objects", &sema_objects),
-                ("sema_payload_list", &sema_payload_list),
-                ("num_events_in_wait_list", &num_events_in_wait_list),
-                ("event_wait_list", &event_wait_list),
-                ("event", &event),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                num_sema_objects,
-                sema_objects,
-                sema_payload_list,
-                num_events_in_wait_list,
-                event_wait_list,
-                event,
+            traced!(
+                clEnqueueSignalSemaphoresKHR(
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clEnqueueSignalSemaphoresKHR", code)
     }
 
@@ -139,31 +114,21 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetSemaphoreInfoKHR else {
+        let Some(clGetSemaphoreInfoKHR) = self.clGetSemaphoreInfoKHR else {
             return Err(Error::missing("clGetSemaphoreInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSemaphoreInfoKHR",
-            &[
-                ("sema_object", &sema_object),
-                ("param_name", &crate::SemaphoreInfoKhr::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                sema_object,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetSemaphoreInfoKHR(
+                    sema_object,
+                    param_name as SemaphoreInfoKhr,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSemaphoreInfoKHR", code)
     }
 
@@ -176,17 +141,13 @@ impl crate::sys::Functions {
         &self,
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
-        let Some(function) = self.clReleaseSemaphoreKHR else {
+        let Some(clReleaseSemaphoreKHR) = self.clReleaseSemaphoreKHR else {
             return Err(Error::missing("clReleaseSemaphoreKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clReleaseSemaphoreKHR",
-            &[("sema_object", &sema_object)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(sema_object) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clReleaseSemaphoreKHR(sema_object) as ErrorCode)
+        };
         check("clReleaseSemaphoreKHR", code)
     }
 
@@ -199,17 +160,13 @@ impl crate::sys::Functions {
         &self,
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
-        let Some(function) = self.clRetainSemaphoreKHR else {
+        let Some(clRetainSemaphoreKHR) = self.clRetainSemaphoreKHR else {
             return Err(Error::missing("clRetainSemaphoreKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clRetainSemaphoreKHR",
-            &[("sema_object", &sema_object)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(sema_object) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(clRetainSemaphoreKHR(sema_object) as ErrorCode)
+        };
         check("clRetainSemaphoreKHR", code)
     }
 }

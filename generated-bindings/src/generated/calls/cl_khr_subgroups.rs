@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,37 +22,24 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelSubGroupInfoKHR else {
+        let Some(clGetKernelSubGroupInfoKHR) = self.clGetKernelSubGroupInfoKHR else {
             return Err(Error::missing("clGetKernelSubGroupInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelSubGroupInfoKHR",
-            &[
-                ("in_kernel", &in_kernel),
-                ("in_device", &in_device),
-                ("param_name", &crate::KernelSubGroupInfo::from_raw(param_name)),
-                ("input_value_size", &input_value_size),
-                ("input_value", &input_value),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                in_kernel,
-                in_device,
-                param_name,
-                input_value_size,
-                input_value,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetKernelSubGroupInfoKHR(
+                    in_kernel,
+                    in_device,
+                    param_name as KernelSubGroupInfo,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelSubGroupInfoKHR", code)
     }
 }

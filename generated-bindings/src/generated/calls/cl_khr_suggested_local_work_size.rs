@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -20,33 +20,23 @@ impl crate::sys::Functions {
         global_work_size: *const usize,
         suggested_local_work_size: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetKernelSuggestedLocalWorkSizeKHR else {
+        let Some(clGetKernelSuggestedLocalWorkSizeKHR) = self
+            .clGetKernelSuggestedLocalWorkSizeKHR else {
             return Err(Error::missing("clGetKernelSuggestedLocalWorkSizeKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetKernelSuggestedLocalWorkSizeKHR",
-            &[
-                ("command_queue", &command_queue),
-                ("kernel", &kernel),
-                ("work_dim", &work_dim),
-                ("global_work_offset", &global_work_offset),
-                ("global_work_size", &global_work_size),
-                ("suggested_local_work_size", &suggested_local_work_size),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                command_queue,
-                kernel,
-                work_dim,
-                global_work_offset,
-                global_work_size,
-                suggested_local_work_size,
+            traced!(
+                clGetKernelSuggestedLocalWorkSizeKHR(
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    suggested_local_work_size,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetKernelSuggestedLocalWorkSizeKHR", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -12,17 +12,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clTerminateContextKHR(&self, context: sys::cl_context) -> Result<()> {
-        let Some(function) = self.clTerminateContextKHR else {
+        let Some(clTerminateContextKHR) = self.clTerminateContextKHR else {
             return Err(Error::missing("clTerminateContextKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clTerminateContextKHR",
-            &[("context", &context)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clTerminateContextKHR(context) as ErrorCode) };
         check("clTerminateContextKHR", code)
     }
 }

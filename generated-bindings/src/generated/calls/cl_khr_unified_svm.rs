@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,25 +18,22 @@ impl crate::sys::Functions {
         svm_type_index: sys::cl_uint,
         size: usize,
     ) -> Result<*mut c_void> {
-        let Some(function) = self.clSVMAllocWithPropertiesKHR else {
+        let Some(clSVMAllocWithPropertiesKHR) = self.clSVMAllocWithPropertiesKHR else {
             return Err(Error::missing("clSVMAllocWithPropertiesKHR"))
         };
         let mut code = 0;
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMAllocWithPropertiesKHR",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("svm_type_index", &svm_type_index),
-                ("size", &size),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let result = unsafe {
-            function(context, properties, svm_type_index, size, &mut code)
+            traced!(
+                clSVMAllocWithPropertiesKHR(
+                    context,
+                    properties,
+                    svm_type_index,
+                    size,
+                    &mut code,
+                ),
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), Some(&result));
         check("clSVMAllocWithPropertiesKHR", code)?;
         Ok(result)
     }
@@ -53,22 +50,20 @@ impl crate::sys::Functions {
         flags: sys::cl_svm_free_flags_khr,
         ptr: *mut c_void,
     ) -> Result<()> {
-        let Some(function) = self.clSVMFreeWithPropertiesKHR else {
+        let Some(clSVMFreeWithPropertiesKHR) = self.clSVMFreeWithPropertiesKHR else {
             return Err(Error::missing("clSVMFreeWithPropertiesKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSVMFreeWithPropertiesKHR",
-            &[
-                ("context", &context),
-                ("properties", &properties),
-                ("flags", &crate::SvmFreeFlagsKhr::from_raw(flags)),
-                ("ptr", &ptr),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, properties, flags, ptr) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSVMFreeWithPropertiesKHR(
+                    context,
+                    properties,
+                    flags as SvmFreeFlagsKhr,
+                    ptr,
+                ) as ErrorCode,
+            )
+        };
         check("clSVMFreeWithPropertiesKHR", code)
     }
 
@@ -87,35 +82,23 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetSVMPointerInfoKHR else {
+        let Some(clGetSVMPointerInfoKHR) = self.clGetSVMPointerInfoKHR else {
             return Err(Error::missing("clGetSVMPointerInfoKHR"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSVMPointerInfoKHR",
-            &[
-                ("context", &context),
-                ("device", &device),
-                ("ptr", &ptr),
-                ("param_name", &crate::SvmPointerInfoKhr::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                device,
-                ptr,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetSVMPointerInfoKHR(
+                    context,
+                    device,
+                    ptr,
+                    param_name as SvmPointerInfoKhr,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSVMPointerInfoKHR", code)
     }
 
@@ -133,39 +116,21 @@ impl crate::sys::Functions {
         size: usize,
         suggested_svm_type_index: *mut sys::cl_uint,
     ) -> Result<()> {
-        let Some(function) = self.clGetSVMSuggestedTypeIndexKHR else {
-            return Err(Error::missing("clGetSVMSuggestedTypeIndexKHR"))
-        };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetSVMSuggestedTypeIndexKHR",
-            &[
-                ("context", &context),
-                (
-                    "required_capabilities",
-                    &crate::SvmCapabilitiesKhr::from_raw(required_capabilities),
-                ),
-                (
-                    "desired_capabilities",
-                    &crate::SvmCapabilitiesKhr::from_raw(desired_capabilities),
-                ),
-                ("properties", &properties),
-                ("size", &size),
-                ("suggested_svm_type_index", &suggested_svm_type_index),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        let Some(clGetSVMSuggestedTypeIndexKHR) = self.clGetSVMSuggestedTypeIndexKHR
+        else { return Err(Error::missing("clGetSVMSuggestedTypeIndexKHR")) };
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                context,
-                required_capabilities,
-                desired_capabilities,
-                properties,
-                size,
-                suggested_svm_type_index,
+            traced!(
+                clGetSVMSuggestedTypeIndexKHR(
+                    context,
+                    required_capabilities as SvmCapabilitiesKhr,
+                    desired_capabilities as SvmCapabilitiesKhr,
+                    properties,
+                    size,
+                    suggested_svm_type_index,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetSVMSuggestedTypeIndexKHR", code)
     }
 }

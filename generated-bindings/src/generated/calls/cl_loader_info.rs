@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,24 +18,20 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetICDLoaderInfoOCLICD else {
+        let Some(clGetICDLoaderInfoOCLICD) = self.clGetICDLoaderInfoOCLICD else {
             return Err(Error::missing("clGetICDLoaderInfoOCLICD"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetICDLoaderInfoOCLICD",
-            &[
-                ("param_name", &crate::IcdlInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(param_name, param_value_size, param_value, param_value_size_ret)
+            traced!(
+                clGetICDLoaderInfoOCLICD(
+                    param_name as IcdlInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetICDLoaderInfoOCLICD", code)
     }
 }

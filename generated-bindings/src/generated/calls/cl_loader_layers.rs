@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -18,24 +18,20 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetLayerInfo else {
+        let Some(clGetLayerInfo) = self.clGetLayerInfo else {
             return Err(Error::missing("clGetLayerInfo"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetLayerInfo",
-            &[
-                ("param_name", &crate::LayerInfo::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(param_name, param_value_size, param_value, param_value_size_ret)
+            traced!(
+                clGetLayerInfo(
+                    param_name as LayerInfo,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetLayerInfo", code)
     }
 
@@ -51,24 +47,20 @@ impl crate::sys::Functions {
         num_entries_ret: *mut sys::cl_uint,
         layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     ) -> Result<()> {
-        let Some(function) = self.clInitLayer else {
+        let Some(clInitLayer) = self.clInitLayer else {
             return Err(Error::missing("clInitLayer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clInitLayer",
-            &[
-                ("num_entries", &num_entries),
-                ("target_dispatch", &target_dispatch),
-                ("num_entries_ret", &num_entries_ret),
-                ("layer_dispatch_ret", &layer_dispatch_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret)
+            traced!(
+                clInitLayer(
+                    num_entries,
+                    target_dispatch,
+                    num_entries_ret,
+                    layer_dispatch_ret,
+                ) as ErrorCode,
+            )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clInitLayer", code)
     }
 
@@ -85,31 +77,21 @@ impl crate::sys::Functions {
         layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
         properties: *const sys::cl_layer_properties,
     ) -> Result<()> {
-        let Some(function) = self.clInitLayerWithProperties else {
+        let Some(clInitLayerWithProperties) = self.clInitLayerWithProperties else {
             return Err(Error::missing("clInitLayerWithProperties"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clInitLayerWithProperties",
-            &[
-                ("num_entries", &num_entries),
-                ("target_dispatch", &target_dispatch),
-                ("num_entries_ret", &num_entries_ret),
-                ("layer_dispatch_ret", &layer_dispatch_ret),
-                ("properties", &properties),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                num_entries,
-                target_dispatch,
-                num_entries_ret,
-                layer_dispatch_ret,
-                properties,
+            traced!(
+                clInitLayerWithProperties(
+                    num_entries,
+                    target_dispatch,
+                    num_entries_ret,
+                    layer_dispatch_ret,
+                    properties,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clInitLayerWithProperties", code)
     }
 
@@ -119,14 +101,11 @@ impl crate::sys::Functions {
     /// The arguments must be as the specification requires.
     #[inline]
     pub unsafe fn clDeinitLayer(&self) -> Result<()> {
-        let Some(function) = self.clDeinitLayer else {
+        let Some(clDeinitLayer) = self.clDeinitLayer else {
             return Err(Error::missing("clDeinitLayer"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start("clDeinitLayer", &[]);
-        // SAFETY: the caller's promise.
-        let code = unsafe { function() };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe { traced!(clDeinitLayer() as ErrorCode) };
         check("clDeinitLayer", code)
     }
 }

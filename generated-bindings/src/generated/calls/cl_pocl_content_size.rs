@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,17 +16,15 @@ impl crate::sys::Functions {
         buffer: sys::cl_mem,
         content_size_buffer: sys::cl_mem,
     ) -> Result<()> {
-        let Some(function) = self.clSetContentSizeBufferPoCL else {
+        let Some(clSetContentSizeBufferPoCL) = self.clSetContentSizeBufferPoCL else {
             return Err(Error::missing("clSetContentSizeBufferPoCL"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetContentSizeBufferPoCL",
-            &[("buffer", &buffer), ("content_size_buffer", &content_size_buffer)],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(buffer, content_size_buffer) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetContentSizeBufferPoCL(buffer, content_size_buffer) as ErrorCode,
+            )
+        };
         check("clSetContentSizeBufferPoCL", code)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -22,37 +22,24 @@ impl crate::sys::Functions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> Result<()> {
-        let Some(function) = self.clGetDeviceImageInfoQCOM else {
+        let Some(clGetDeviceImageInfoQCOM) = self.clGetDeviceImageInfoQCOM else {
             return Err(Error::missing("clGetDeviceImageInfoQCOM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clGetDeviceImageInfoQCOM",
-            &[
-                ("device", &device),
-                ("image_width", &image_width),
-                ("image_height", &image_height),
-                ("image_format", &image_format),
-                ("param_name", &crate::ImagePitchInfoQcom::from_raw(param_name)),
-                ("param_value_size", &param_value_size),
-                ("param_value", &param_value),
-                ("param_value_size_ret", &param_value_size_ret),
-            ],
-        );
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
         let code = unsafe {
-            function(
-                device,
-                image_width,
-                image_height,
-                image_format,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
+            traced!(
+                clGetDeviceImageInfoQCOM(
+                    device,
+                    image_width,
+                    image_height,
+                    image_format,
+                    param_name as ImagePitchInfoQcom,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ) as ErrorCode,
             )
         };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
         check("clGetDeviceImageInfoQCOM", code)
     }
 }

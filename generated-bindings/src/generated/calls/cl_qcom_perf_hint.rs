@@ -2,7 +2,7 @@
 
 use crate::sys;
 use core::ffi::{c_char, c_void};
-use crate::raw::error::check;
+use crate::raw::{error::check, trace::traced};
 use crate::{Error, Result};
 
 impl crate::sys::Functions {
@@ -16,20 +16,15 @@ impl crate::sys::Functions {
         context: sys::cl_context,
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> Result<()> {
-        let Some(function) = self.clSetPerfHintQCOM else {
+        let Some(clSetPerfHintQCOM) = self.clSetPerfHintQCOM else {
             return Err(Error::missing("clSetPerfHintQCOM"))
         };
-        #[cfg(feature = "trace")]
-        let call = crate::raw::trace::Call::start(
-            "clSetPerfHintQCOM",
-            &[
-                ("context", &context),
-                ("perf_hint", &crate::PerfHintQcom::from_raw(perf_hint)),
-            ],
-        );
-        // SAFETY: the caller's promise.
-        let code = unsafe { function(context, perf_hint) };
-        #[cfg(feature = "trace")] call.finish(Some(code), None);
+        // SAFETY: the slot holds this command, and the caller passes what the specification requires.
+        let code = unsafe {
+            traced!(
+                clSetPerfHintQCOM(context, perf_hint as PerfHintQcom) as ErrorCode,
+            )
+        };
         check("clSetPerfHintQCOM", code)
     }
 }

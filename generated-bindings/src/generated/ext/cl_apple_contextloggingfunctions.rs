@@ -87,7 +87,7 @@ impl crate::ext::AppleContextLoggingFunctions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -117,7 +117,7 @@ impl crate::ext::AppleContextLoggingFunctions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -147,7 +147,7 @@ impl crate::ext::AppleContextLoggingFunctions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let driver = self.0;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -81,7 +81,7 @@ impl crate::ext::AppleSetMemObjectDestructor {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, memobj.cached_platform(), "memobj")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -88,7 +88,7 @@ impl crate::ext::ArmSharedVirtualMemory {
     ) -> Result<*mut c_void> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -112,7 +112,7 @@ impl crate::ext::ArmSharedVirtualMemory {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clSVMFreeARM(context.as_raw(), svm_pointer)?;
             Ok(())
@@ -164,7 +164,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -217,7 +217,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -270,7 +270,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -323,7 +323,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -373,7 +373,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -404,7 +404,7 @@ impl crate::ext::ArmSharedVirtualMemory {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -430,7 +430,7 @@ impl crate::ext::ArmSharedVirtualMemory {
         let driver = self.0;
         marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
         let param_value_size = marshal::count(&[param_value.len()], "param_value_size")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -79,7 +79,7 @@ impl crate::ext::ExtBufferDeviceAddress {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -73,7 +73,7 @@ impl crate::ext::ExtDeviceFission {
     pub unsafe fn release_device(&self, device: &crate::Device) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clReleaseDeviceEXT(device.as_raw())?;
             Ok(())
@@ -91,7 +91,7 @@ impl crate::ext::ExtDeviceFission {
     pub unsafe fn retain_device(&self, device: &crate::Device) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clRetainDeviceEXT(device.as_raw())?;
             Ok(())
@@ -115,7 +115,7 @@ impl crate::ext::ExtDeviceFission {
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
         marshal::same_platform(driver, in_device.cached_platform(), "in_device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::counted(
                 &|num_entries, out_devices, num_devices| {

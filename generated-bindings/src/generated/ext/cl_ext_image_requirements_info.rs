@@ -92,7 +92,7 @@ impl crate::ext::ExtImageRequirementsInfo {
             marshal::same_platform(driver, it.cached_platform(), "buffer")?;
         }
         let image_desc = image_desc.map(crate::ImageDescription::to_raw);
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

@@ -78,7 +78,7 @@ impl crate::ext::ImgCancelCommand {
             &[event_list.len()],
             "num_events_in_list",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -83,7 +83,7 @@ impl crate::ext::IntelAccelerator {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         let descriptor_size = marshal::count(&[descriptor.len()], "descriptor_size")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -114,7 +114,7 @@ impl crate::ext::IntelAccelerator {
     ) -> Result<Vec<u8>> {
         let driver = self.0;
         marshal::same_platform(driver, accelerator.cached_platform(), "accelerator")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

@@ -81,7 +81,7 @@ impl crate::ext::IntelCreateBufferWithProperties {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()

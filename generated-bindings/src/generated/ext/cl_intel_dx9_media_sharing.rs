@@ -94,7 +94,7 @@ impl crate::ext::IntelDx9MediaSharing {
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
         marshal::same_platform(driver, platform.cached_platform(), "platform")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
@@ -133,7 +133,7 @@ impl crate::ext::IntelDx9MediaSharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -187,7 +187,7 @@ impl crate::ext::IntelDx9MediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -242,7 +242,7 @@ impl crate::ext::IntelDx9MediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -104,7 +104,7 @@ impl crate::ext::IntelProgramScopeHostPipe {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -160,7 +160,7 @@ impl crate::ext::IntelProgramScopeHostPipe {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

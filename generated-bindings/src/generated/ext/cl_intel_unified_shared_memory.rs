@@ -89,7 +89,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
     ) -> Result<*mut c_void> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -122,7 +122,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -158,7 +158,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
         if let Some(it) = device {
             marshal::same_platform(driver, it.cached_platform(), "device")?;
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -188,7 +188,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clMemFreeINTEL(context.as_raw(), ptr)?;
             Ok(())
@@ -210,7 +210,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clMemBlockingFreeINTEL(context.as_raw(), ptr)?;
             Ok(())
@@ -235,7 +235,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
     ) -> Result<Vec<u8>> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
@@ -271,7 +271,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, kernel.cached_platform(), "kernel")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -314,7 +314,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -366,7 +366,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -419,7 +419,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -472,7 +472,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -523,7 +523,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -94,7 +94,7 @@ impl crate::ext::IntelVaApiMediaSharing {
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
         marshal::same_platform(driver, platform.cached_platform(), "platform")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
@@ -132,7 +132,7 @@ impl crate::ext::IntelVaApiMediaSharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -185,7 +185,7 @@ impl crate::ext::IntelVaApiMediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -240,7 +240,7 @@ impl crate::ext::IntelVaApiMediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -122,7 +122,7 @@ impl crate::ext::KhrCommandBuffer {
             "queues",
             |it| (it.cached_platform(), it.as_raw()),
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -153,7 +153,7 @@ impl crate::ext::KhrCommandBuffer {
             command_buffer.cached_platform(),
             "command_buffer",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clFinalizeCommandBufferKHR(command_buffer.as_raw())?;
             Ok(())
@@ -199,7 +199,7 @@ impl crate::ext::KhrCommandBuffer {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -247,7 +247,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -303,7 +303,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -368,7 +368,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -433,7 +433,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -494,7 +494,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -555,7 +555,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -615,7 +615,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -674,7 +674,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -736,7 +736,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -794,7 +794,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -851,7 +851,7 @@ impl crate::ext::KhrCommandBuffer {
             "num_sync_points_in_wait_list",
         )?;
         let mut sync_point = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -893,7 +893,7 @@ impl crate::ext::KhrCommandBuffer {
             command_buffer.cached_platform(),
             "command_buffer",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

@@ -100,7 +100,7 @@ impl crate::ext::KhrCommandBufferMultiDevice {
             "handles",
             |it| (it.cached_platform(), it.as_raw()),
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()

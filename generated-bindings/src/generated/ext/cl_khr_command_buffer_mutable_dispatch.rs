@@ -94,7 +94,7 @@ impl crate::ext::KhrCommandBufferMutableDispatch {
             &[config_types.len(), configs.len()],
             "num_configs",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -125,7 +125,7 @@ impl crate::ext::KhrCommandBufferMutableDispatch {
     ) -> Result<Vec<u8>> {
         let driver = self.0;
         marshal::same_platform(driver, command.cached_platform(), "command")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

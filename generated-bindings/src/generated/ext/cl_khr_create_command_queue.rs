@@ -80,7 +80,7 @@ impl crate::ext::KhrCreateCommandQueue {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()

@@ -102,7 +102,7 @@ impl crate::ext::KhrD3d10Sharing {
     ) -> Result<Vec<crate::Device>> {
         let driver = self.0;
         marshal::same_platform(driver, platform.cached_platform(), "platform")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
@@ -139,7 +139,7 @@ impl crate::ext::KhrD3d10Sharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -165,7 +165,7 @@ impl crate::ext::KhrD3d10Sharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -196,7 +196,7 @@ impl crate::ext::KhrD3d10Sharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -249,7 +249,7 @@ impl crate::ext::KhrD3d10Sharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -304,7 +304,7 @@ impl crate::ext::KhrD3d10Sharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

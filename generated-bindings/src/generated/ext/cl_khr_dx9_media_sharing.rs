@@ -98,7 +98,7 @@ impl crate::ext::KhrDx9MediaSharing {
             &[media_adapter_type.len()],
             "num_media_adapters",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::counted(
                 &|num_entries, devices, num_devices| {
@@ -138,7 +138,7 @@ impl crate::ext::KhrDx9MediaSharing {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -192,7 +192,7 @@ impl crate::ext::KhrDx9MediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -247,7 +247,7 @@ impl crate::ext::KhrDx9MediaSharing {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

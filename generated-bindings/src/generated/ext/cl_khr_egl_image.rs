@@ -86,7 +86,7 @@ impl crate::ext::KhrEglImage {
     ) -> Result<crate::MemObject> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -140,7 +140,7 @@ impl crate::ext::KhrEglImage {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -195,7 +195,7 @@ impl crate::ext::KhrEglImage {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

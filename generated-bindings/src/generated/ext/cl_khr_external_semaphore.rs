@@ -82,7 +82,7 @@ impl crate::ext::KhrExternalSemaphore {
         let driver = self.0;
         marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|handle_size, handle_ptr, handle_size_ret| {

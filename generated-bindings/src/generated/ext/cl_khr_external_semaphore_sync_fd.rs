@@ -79,7 +79,7 @@ impl crate::ext::KhrExternalSemaphoreSyncFd {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

@@ -74,7 +74,7 @@ impl crate::ext::KhrIlProgram {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         let length = marshal::count(&[il.len()], "length")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()

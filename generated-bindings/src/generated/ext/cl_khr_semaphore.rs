@@ -139,7 +139,7 @@ impl crate::ext::KhrSemaphore {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -199,7 +199,7 @@ impl crate::ext::KhrSemaphore {
             "event_wait_list",
         )?;
         let mut event = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -233,7 +233,7 @@ impl crate::ext::KhrSemaphore {
     ) -> Result<Vec<u8>> {
         let driver = self.0;
         marshal::same_platform(driver, sema_object.cached_platform(), "sema_object")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

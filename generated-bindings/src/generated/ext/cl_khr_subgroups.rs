@@ -76,7 +76,7 @@ impl crate::ext::KhrSubgroups {
         marshal::same_platform(driver, in_kernel.cached_platform(), "in_kernel")?;
         marshal::same_platform(driver, in_device.cached_platform(), "in_device")?;
         let input_value_size = marshal::count(&[input_value.len()], "input_value_size")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

@@ -94,7 +94,7 @@ impl crate::ext::KhrSuggestedLocalWorkSize {
             ],
             "work_dim",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

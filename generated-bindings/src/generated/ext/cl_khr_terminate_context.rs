@@ -69,7 +69,7 @@ impl crate::ext::KhrTerminateContext {
     pub unsafe fn terminate_context(&self, context: &crate::Context) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver.functions().clTerminateContextKHR(context.as_raw())?;
             Ok(())

@@ -92,7 +92,7 @@ impl crate::ext::KhrUnifiedSvm {
     ) -> Result<*mut c_void> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = driver
                 .functions()
@@ -123,7 +123,7 @@ impl crate::ext::KhrUnifiedSvm {
     ) -> Result<()> {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()
@@ -159,7 +159,7 @@ impl crate::ext::KhrUnifiedSvm {
         if let Some(it) = device {
             marshal::same_platform(driver, it.cached_platform(), "device")?;
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {
@@ -201,7 +201,7 @@ impl crate::ext::KhrUnifiedSvm {
         let driver = self.0;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         let mut suggested_svm_type_index = core::mem::MaybeUninit::zeroed();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

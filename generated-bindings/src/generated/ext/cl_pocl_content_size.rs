@@ -83,7 +83,7 @@ impl crate::ext::PoclContentSize {
             content_size_buffer.cached_platform(),
             "content_size_buffer",
         )?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             driver
                 .functions()

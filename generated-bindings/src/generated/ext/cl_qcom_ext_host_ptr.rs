@@ -79,7 +79,7 @@ impl crate::ext::QcomExtHostPtr {
         let driver = self.0;
         marshal::same_platform(driver, device.cached_platform(), "device")?;
         let image_format = image_format.to_raw();
-        // SAFETY: the caller's promise.
+        // SAFETY: the table's revision fixes the signature, and the caller keeps the arguments valid and ordered.
         unsafe {
             let result = crate::raw::library::reply::array(
                 &|param_value_size, param_value, param_value_size_ret| {

@@ -162,7 +162,7 @@ impl<'a> MutableDispatchConfigKhr<'a> {
         raw: sys::cl_mutable_dispatch_config_khr,
         command: Option<&'a crate::MutableCommandKhr>,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps each array valid for its count and for `'a`, as `# Safety` asks.
         unsafe {
             marshal::same_handle(
                 raw.command,

@@ -1,12 +1,45 @@
 //! Logs each OpenCL call, with the `trace` feature.
 
-use crate::ErrorCode;
 use std::ffi::{CStr, c_char};
 use std::fmt::{self, Debug, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 const TARGET: &str = "clbind";
+
+macro_rules! traced {
+    (
+        $command:ident($($argument:ident $(as $shown:ident)?),* $(,)? $(&mut $code:ident $(,)?)?)
+        $(as $result:ident)? $(,)?
+    ) => {{
+        use $crate::raw::trace::logging::{Call, shown};
+        let call = Call::start(
+            stringify!($command),
+            &[$((stringify!($argument), &shown!($argument $(as $shown)?))),*],
+        );
+        let result = $command($($argument,)* $(&mut $code)?);
+        call.finish(&[&shown!(result $(as $result)?), $(&shown!($code as ErrorCode))?]);
+        result
+    }};
+}
+pub(crate) use traced;
+
+/// A value whose `Debug` is what the log shows for an argument or a result.
+macro_rules! shown {
+    ($value:ident) => {
+        $value
+    };
+    ($value:ident as str) => {
+        $crate::raw::trace::logging::Text($value)
+    };
+    ($value:ident as array) => {
+        $value.s
+    };
+    ($value:ident as $group:ident) => {
+        $crate::$group::from_raw($value)
+    };
+}
+pub(crate) use shown;
 
 /// A call under way: its text so far and its start, or nothing if no logger wants it.
 pub(crate) struct Call(Option<(String, Instant)>);
@@ -18,7 +51,7 @@ impl Call {
             contained(|| log::log_enabled!(target: TARGET, log::Level::Trace)).then(|| {
                 let arguments: Vec<_> = arguments
                     .iter()
-                    .map(|(name, value)| format!("{name}: {value:?}"))
+                    .map(|(name, value)| format!("{}: {value:?}", name.trim_start_matches("r#")))
                     .collect();
                 (
                     format!("{command}({})", arguments.join(", ")),
@@ -28,18 +61,19 @@ impl Call {
         )
     }
 
-    pub(crate) fn finish(self, code: Option<i32>, result: Option<&dyn Debug>) {
+    /// Logs the call with what the command returned, and then any status that it wrote.
+    pub(crate) fn finish(self, results: &[&dyn Debug]) {
         let Some((mut text, start)) = self.0 else {
             return;
         };
         let duration = start.elapsed();
-        // Writing to a `String` cannot fail.
-        let _ = match (result, code.map(ErrorCode::from_raw)) {
-            (Some(result), Some(code)) => write!(text, " -> {result:?}, {code:?}"),
-            (Some(result), None) => write!(text, " -> {result:?}"),
-            (None, Some(code)) => write!(text, " -> {code:?}"),
-            (None, None) => Ok(()),
-        };
+        // A command that returns `void` gives `()`, which is the only result without a size.
+        let results = results.iter().filter(|result| size_of_val(**result) > 0);
+        for (index, result) in results.enumerate() {
+            let separator = if index == 0 { " ->" } else { "," };
+            // Writing to a `String` cannot fail.
+            let _ = write!(text, "{separator} {result:?}");
+        }
         contained(|| log::trace!(target: TARGET, "{text} in {duration:.1?}"));
     }
 }
