@@ -11,6 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(lock) = Lock::parse("cl.lock", bytes)
         && let Ok(api) = Api::resolve(&lock.registry, &OVERLAY, Strictness::Other)
     {
-        Generator::new(&api).bindings(&Default::default()).unwrap();
+        Generator::new(&api, &Default::default())
+            .bindings(&Default::default())
+            .unwrap();
     }
 });

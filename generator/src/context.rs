@@ -1,5 +1,6 @@
 //! What every emitter needs: the Rust name of each item, types, `cfg`s and documentation.
 
+use crate::exports::Exports;
 use crate::naming::{Scope, ident};
 use crate::objects::tables::{Table, tables};
 use crate::reserved::{IMPORTED, IN_ROOT, IN_SYS, LOCALS};
@@ -34,8 +35,9 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(api: &'a Api) -> Self {
+    pub fn new(api: &'a Api, exports: &Exports) -> Self {
         let mut scope = Scope::reserving(&[IMPORTED, IN_SYS].concat());
+        scope.reserve(&exports.sys);
         let c_names = api
             .types
             .keys()
@@ -73,6 +75,7 @@ impl<'a> Context<'a> {
         // Core types choose first, so that no extension can take the name of one.
         types.sort_by_key(|(_, key, _)| api.types.get(*key).and_then(|ty| ty.gate.terms().first()));
         let mut scope = Scope::reserving(&[IMPORTED, IN_ROOT].concat());
+        scope.reserve(&exports.root);
         let root = types.into_iter().map(|(kind, key, name)| {
             (
                 (kind, key.as_str()),

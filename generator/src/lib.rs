@@ -1,6 +1,7 @@
 //! Turns a resolved OpenCL API into Rust source text. It does no I/O.
 
 mod context;
+mod exports;
 mod layout;
 mod manifest;
 mod mock_driver;
@@ -17,6 +18,7 @@ use context::Context;
 use layout::Layout;
 use std::collections::BTreeMap;
 
+pub use exports::Exports;
 pub use render::BANNER;
 
 /// Each file's text, by its path, with `/` between the parts.
@@ -44,9 +46,9 @@ pub struct Output {
 pub struct Generator<'a>(Context<'a>);
 
 impl<'a> Generator<'a> {
-    /// Names the items of `api`.
-    pub fn new(api: &'a Api) -> Self {
-        Self(Context::new(api))
+    /// Names the items of `api`, clear of what the hand-written source exports.
+    pub fn new(api: &'a Api, exports: &Exports) -> Self {
+        Self(Context::new(api, exports))
     }
 
     /// Generates the bindings.

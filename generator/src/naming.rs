@@ -39,6 +39,10 @@ impl Scope {
         Self(names.iter().map(|name| (*name).to_owned()).collect())
     }
 
+    pub fn reserve<'n>(&mut self, names: impl IntoIterator<Item = &'n String>) {
+        self.0.extend(names.into_iter().cloned());
+    }
+
     /// `name`, with `_` put before a leading digit, and after it until it is free.
     pub fn claim(&mut self, name: &str) -> String {
         let mut name = if starts_well(name) {

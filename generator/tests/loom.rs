@@ -1,6 +1,6 @@
 //! The generator on a small invented registry. `UPDATE_EXPECT=1` rewrites the snapshot.
 
-use clbind_generator::{Generator, Options, Output};
+use clbind_generator::{Exports, Generator, Options, Output};
 use clbind_registry::{Api, Error, Overlay, Registry, Strictness};
 
 const XML: &str = include_str!("fixtures/loom.xml");
@@ -23,7 +23,7 @@ fn loom() -> Api {
 }
 
 fn generate(api: &Api, options: &Options) -> Result<Output, String> {
-    Generator::new(api).bindings(options)
+    Generator::new(api, &Exports::default()).bindings(options)
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::values;
 use crate::context::{Context, aliased, doc, prose};
 use crate::layout::{Item, safety};
 use crate::naming::{Scope, command_words, ident};
+use crate::reserved::IMPORTED;
 use clbind_registry::api::{Command, Implementer, OwnerId, Role, Shape, Ty, Wrapper};
 use clbind_registry::c::Scalar;
 use clbind_registry::{Api, Revision};
@@ -34,7 +35,7 @@ pub(crate) fn tables<'a>(api: &'a Api) -> BTreeMap<OwnerId, Table<'a>> {
                 .push((name.as_str(), command));
         }
     }
-    let mut names = Scope::reserving(&["Result", "Version", "Option", "Vec"]);
+    let mut names = Scope::reserving(IMPORTED);
     let tables = commands.into_iter().map(|(owner, commands)| {
         let extension = &api.owners[owner].name["cl_".len()..];
         let vendor = extension

@@ -12,9 +12,10 @@ pub use options::Options;
 use crate::Result;
 use crate::checkout::{Checkout, LOCK, Source};
 use crate::files::{list, read, read_text};
-use clbind_generator::{Generator, Output};
+use clbind_generator::{Exports, Files, Generator, Output};
 use clbind_registry::{Api, Lock, Overlay, Strictness, decode};
 use plan::Plan;
+use std::path::Path;
 use std::process::Command;
 use std::thread;
 
@@ -27,16 +28,16 @@ const MANIFEST: &str = "generated-bindings/Cargo.toml";
 /// Brings the generated files up to date, or checks that they are.
 pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let overlay = thread::spawn(Overlay::built_in);
+    let folder = checkout.root.join(CRATE);
+    let hand_written =
+        thread::spawn(move || hand_written(&folder).map_err(|error| error.to_string()));
     let (lock, source) = source::choose(checkout, options.registry.as_deref())?;
     let api = resolve(&source, lock.as_ref(), joined(overlay.join())?, options)?;
-    let generator = Generator::new(&api);
+    let (hand_written, exports) = joined(hand_written.join())?;
+    let generator = Generator::new(&api, &exports);
     if let Some(folder) = &options.out {
-        return standalone::run(
-            checkout,
-            folder,
-            generate(&api, &generator, options)?,
-            options,
-        );
+        let output = generate(&api, &generator, options)?;
+        return standalone::run(checkout, folder, hand_written, output, options);
     }
     if let Some(old) = lock.filter(|old| !options.check && old.registry != source.lock.registry) {
         upgrade::check(&old.registry, &source.lock.registry, &api)?;
@@ -68,6 +69,19 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     } else {
         test(checkout)
     }
+}
+
+/// The hand-written source of the crate in `folder`, by its paths from there, and what it exports.
+fn hand_written(folder: &Path) -> Result<(Files, Exports)> {
+    let mut files = Files::new();
+    for path in list(folder, "src")? {
+        if !is_generated(&path) {
+            let text = read_text(&folder.join(&path))?;
+            files.insert(path, text);
+        }
+    }
+    let exports = Exports::of(&files)?;
+    Ok((files, exports))
 }
 
 /// A folder called `generated` holds nothing but what this command writes.

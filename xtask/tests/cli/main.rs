@@ -3,6 +3,7 @@
 mod bad_input;
 mod fetch;
 mod khronos;
+mod names;
 mod regen;
 mod scratch;
 mod standalone;

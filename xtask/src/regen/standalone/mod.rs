@@ -5,17 +5,23 @@ mod raw_only;
 mod record;
 
 use super::plan::Plan;
-use super::{CRATE, Options, is_generated};
+use super::{CRATE, Options};
 use crate::Result;
 use crate::checkout::Checkout;
-use crate::files::{list, read_text};
+use crate::files::read_text;
 use clbind_generator::{BANNER, Files, Output};
 use record::Record;
 use std::path::Path;
 
 /// Brings the crate in `folder` up to date, or checks that it is.
-pub fn run(checkout: &Checkout, folder: &Path, output: Output, options: &Options) -> Result {
-    let files = assemble(checkout, output, options)?;
+pub fn run(
+    checkout: &Checkout,
+    folder: &Path,
+    source: Files,
+    output: Output,
+    options: &Options,
+) -> Result {
+    let files = assemble(checkout, source, output, options)?;
     let record = Record::read(folder)?;
     let plan = Plan::new(folder, &files, record.intact(folder)?)?;
     if options.check {
@@ -27,15 +33,12 @@ pub fn run(checkout: &Checkout, folder: &Path, output: Output, options: &Options
 }
 
 /// Every file of the crate, by its path from the crate's folder.
-fn assemble(checkout: &Checkout, output: Output, options: &Options) -> Result<Files> {
-    let folder = checkout.root.join(CRATE);
-    let mut files = Files::new();
-    for path in list(&folder, "src")?
-        .into_iter()
-        .filter(|path| !is_generated(path))
-    {
-        files.insert(path.clone(), read_text(&folder.join(path))?);
-    }
+fn assemble(
+    checkout: &Checkout,
+    mut files: Files,
+    output: Output,
+    options: &Options,
+) -> Result<Files> {
     if options.raw_only {
         raw_only::cut_down(&mut files)?;
     }
