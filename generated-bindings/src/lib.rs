@@ -22,8 +22,9 @@
 //! }
 //! ```
 //!
-//! The launch is `unsafe` because nothing checks the OpenCL C. Offsets and lengths count elements.
-//! Commands that touch the same memory run in the order of the calls, on whichever queues.
+//! The [launch](Commands::launch) is `unsafe` because nothing checks the OpenCL C. Offsets and lengths
+//! in a [`Buffer`] count elements. [`Commands`] that touch the same memory run in the order of the
+//! calls, on whichever queues.
 //!
 //! # Where things are
 //!

@@ -264,10 +264,15 @@ pub(crate) fn primitive(scalar: Scalar) -> TokenStream {
 
 /// Identifiers for a function's parameters, clear of each other and of the generated locals.
 pub(crate) fn locals(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Ident> {
-    let mut scope = Scope::reserving(LOCALS);
+    // Every function has a scope, so copying `LOCALS` into each would take noticeable time.
+    let mut scope = Scope::default();
+    let mended = |name: &str| match LOCALS.contains(&name) {
+        true => format!("{name}_"),
+        false => name.to_owned(),
+    };
     names
         .into_iter()
-        .map(|name| scope.claim_ident(name.as_ref()))
+        .map(|name| scope.claim_ident(&mended(name.as_ref())))
         .collect()
 }
 

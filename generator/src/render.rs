@@ -68,7 +68,11 @@ pub(crate) fn expression_macro(name: &str) -> Ident {
 pub(crate) fn text(tokens: TokenStream) -> Result<String, String> {
     let file = syn::parse2(tokens)
         .map_err(|error| format!("the generator wrote invalid Rust: {error}"))?;
-    let formatted = prettyplease::unparse(&file).replace(&format!("{MACRO_SUFFIX}("), "!(");
+    let mut formatted = prettyplease::unparse(&file);
+    // Few files have one, and looking is several times faster than replacing.
+    if formatted.contains(MACRO_SUFFIX) {
+        formatted = formatted.replace(&format!("{MACRO_SUFFIX}("), "!(");
+    }
     let mut text = format!("// {BANNER}\n\n");
     let mut previous = "";
     for line in formatted.lines() {

@@ -37,7 +37,8 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let generator = Generator::new(&api, &exports);
     if let Some(folder) = &options.out {
         let output = generate(&api, &generator, options)?;
-        return standalone::run(checkout, folder, hand_written, output, options);
+        let template = standalone::Template::read(&checkout.root, hand_written)?;
+        return standalone::run(template, output, folder, options);
     }
     if let Some(old) = lock.filter(|old| !options.check && old.registry != source.lock.registry) {
         upgrade::check(&old.registry, &source.lock.registry, &api)?;

@@ -7,6 +7,7 @@ mod names;
 mod regen;
 mod scratch;
 mod standalone;
+mod subsets;
 
 #[test]
 fn every_command_has_help_with_an_example() {

@@ -119,6 +119,7 @@ impl Scratch {
             .args(arguments.split(' '))
             .current_dir(self.path(folder));
         cargo.env("CARGO_TARGET_DIR", self.path("target"));
+        cargo.env("RUSTDOCFLAGS", "-D warnings");
         let output = cargo.env("CARGO_INCREMENTAL", "0").output().unwrap();
         let printed = String::from_utf8_lossy(&output.stderr);
         assert!(

@@ -95,6 +95,25 @@ fn only_files_that_it_wrote_are_replaced_or_removed() {
 }
 
 #[test]
+fn a_crate_from_an_earlier_layout_of_the_source_is_brought_up_to_date() {
+    let scratch = Scratch::new();
+    // A module that has since become a folder, and one that has moved to another.
+    let earlier = ["raw/library.rs", "memory/pool.rs"];
+    let earlier = earlier.map(|path| format!("generated-bindings/src/{path}"));
+    earlier.iter().for_each(|path| scratch.write(path, ""));
+    scratch.succeeds("regen --out old --api 1.1");
+    assert!(scratch.path("old/src/memory/pool.rs").exists());
+
+    for path in earlier {
+        std::fs::remove_file(scratch.path(path)).unwrap();
+    }
+    scratch.succeeds("regen --out old --api 1.1");
+    scratch.succeeds("regen --out new --api 1.1");
+    assert!(contents(&scratch.path("old")) == contents(&scratch.path("new")));
+    assert!(!scratch.path("old/src/memory").exists());
+}
+
+#[test]
 fn a_list_of_files_cannot_reach_outside_its_folder() {
     let scratch = Scratch::new();
     scratch.write("out/.clbind-files", "clbind-files 1\n0 ../NOTICE\n");
@@ -119,22 +138,4 @@ fn a_registry_gives_the_same_crate_however_it_was_saved() {
     scratch.succeeds("regen --out saved --registry saved.xml");
     assert!(source(&scratch, "clean").contains("clKnitACME"));
     assert!(contents(&scratch.path("clean")) == contents(&scratch.path("saved")));
-}
-
-#[test]
-#[ignore = "slow: it compiles several crates"]
-fn subsets_compile_without_a_warning() {
-    let scratch = Scratch::new();
-    for subset in [
-        "--api 1.0",
-        "--api 1.1 --name old-cl",
-        "--api 1.2 --extensions cl_khr_gl_event,cl_khr_command_buffer",
-        "--api 1.2 --extensions cl_ext_image_from_buffer",
-        "--extensions cl_intel_unified_shared_memory --raw-only",
-    ] {
-        scratch.succeeds(&format!("regen --out out {subset}"));
-        scratch.cargo("out", "check");
-        scratch.cargo("out", "check --all-features");
-    }
-    assert!(!scratch.read("out/src/lib.rs").contains("Platform"));
 }

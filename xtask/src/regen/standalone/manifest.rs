@@ -1,94 +1,157 @@
-//! Derives a standalone crate's manifest from the checkout's.
+//! Derives a standalone crate's manifest from the project's.
 
 use super::super::manifest::splice;
-use super::super::{MANIFEST, Options};
-use super::{features_in, raw_only};
+use super::Template;
+use super::cfg::features_in;
 use crate::Result;
-use crate::checkout::Checkout;
-use crate::files::read_text;
 use clbind_generator::Files;
 use std::collections::BTreeSet;
 use toml::{Table, Value, toml};
 
-/// `generated` is the registry's part of the feature table, and `source` the hand-written files.
-pub fn write(
-    checkout: &Checkout,
-    name: &str,
-    generated: &str,
-    source: &Files,
-    options: &Options,
-) -> Result<String> {
-    let workspace: Table = read_text(&checkout.root.join("Cargo.toml"))?.parse()?;
-    let workspace = section(&workspace, "workspace");
-    let original: Table = splice(&read_text(&checkout.root.join(MANIFEST))?, "")?.parse()?;
+const DEFAULT: &str = "default";
+const ALL_EXTENSIONS: &str = "all-extensions";
 
-    let mut package = inherited(&original, &workspace, "package");
-    package.retain(|key, _| {
-        [
-            "version",
-            "edition",
-            "rust-version",
-            "license",
-            "description",
-        ]
-        .contains(&key)
-    });
-    package.insert("name".to_owned(), name.into());
+/// The keys of `[package]` that are true of any copy of the crate.
+const PACKAGE_KEYS: [&str; 5] = [
+    "version",
+    "edition",
+    "rust-version",
+    "license",
+    "description",
+];
 
-    let mut dependencies = inherited(&original, &workspace, "dependencies");
-    let mut features = section(&original, "features");
-    if options.raw_only {
-        features.retain(|feature, _| raw_only::FEATURES.contains(&feature));
-        dependencies.retain(|dependency, _| {
-            source
-                .values()
-                .any(|text| text.contains(&format!("{}::", dependency.replace('-', "_"))))
+/// The parts of a standalone crate's manifest that vary.
+pub struct Manifest {
+    package: Table,
+    dependencies: Table,
+    features: Table,
+    /// The features that come from the registry.
+    generated: BTreeSet<String>,
+}
+
+impl Manifest {
+    /// `generated` is the registry's part of the feature table. `extensions` are on by default.
+    pub fn new(
+        template: &Template,
+        name: &str,
+        generated: &str,
+        extensions: &[String],
+    ) -> Result<Self> {
+        let workspace = section(&template.workspace.parse()?, "workspace");
+        let original: Table = splice(&template.manifest, "")?.parse()?;
+        let mut package = inherited(&original, &workspace, "package");
+        package.retain(|key, _| PACKAGE_KEYS.contains(&key));
+        package.insert("name".to_owned(), name.into());
+
+        let mut generated: Table = generated.parse()?;
+        generated.retain(|name, needs| name != ALL_EXTENSIONS || !strings(needs).is_empty());
+        if let Some(Value::Array(default)) = generated.get_mut(DEFAULT) {
+            default.extend(extensions.iter().map(|name| Value::from(name.as_str())));
+        }
+        let mut manifest = Self {
+            package,
+            dependencies: inherited(&original, &workspace, "dependencies"),
+            features: section(&original, "features"),
+            generated: generated.keys().cloned().collect(),
+        };
+        manifest.features.extend(generated);
+        drop_unmet(&mut manifest.features, &manifest.dependencies);
+        Ok(manifest)
+    }
+
+    /// Drops the hand-written features that `source` never asks about, and the unused dependencies.
+    pub fn drop_unused(&mut self, source: [&Files; 2]) {
+        let texts = || source.into_iter().flat_map(Files::values);
+        let needs = self.features.values().flat_map(strings);
+        let asked = texts().flat_map(|text| features_in(text));
+        let used = BTreeSet::from_iter(needs.chain(asked).map(String::from));
+        self.features
+            .retain(|name, _| self.generated.contains(name) || used.contains(name));
+
+        // A feature names a dependency as `dep:name`, `name/feature` or `name?/feature`.
+        let needs = self.features.values().flat_map(strings);
+        let enabled = BTreeSet::from_iter(needs.flat_map(|need| need.split([':', '/', '?'])));
+        self.dependencies.retain(|name, dependency| {
+            let path = format!("{}::", name.replace('-', "_"));
+            let is_optional = dependency.get("optional").and_then(Value::as_bool) == Some(true);
+            enabled.contains(name) || !is_optional && texts().any(|text| text.contains(&path))
         });
     }
-    features.extend(generated.parse::<Table>()?);
-    drop_unmet(&mut features, &dependencies);
-    if let Some(Value::Array(default)) = features.get_mut("default") {
-        default.extend(
-            options
-                .extensions
-                .iter()
-                .map(|extension| Value::from(extension.as_str())),
-        );
+
+    pub fn description(&self) -> &str {
+        let description = self.package.get("description");
+        description.and_then(Value::as_str).unwrap_or_default()
     }
 
-    // The source still asks about what has been left out, and rustc must not take that for a slip.
-    let asked = source.values().flat_map(|text| features_in(text));
-    let absent: BTreeSet<_> = asked
-        .filter(|feature| !features.contains_key(*feature))
-        .map(|feature| format!("{feature:?}"))
-        .collect();
-    let known = [
-        "cfg(docsrs)".to_owned(),
-        format!(
-            "cfg(feature, values({}))",
-            Vec::from_iter(absent).join(", ")
-        ),
-    ]
-    .to_vec();
-
-    let mut manifest = toml! {
-        package = package
-        dependencies = dependencies
-        features = features
-        [lib]
-        test = false
-        doctest = false
-        [lints.rust]
-        unexpected_cfgs = { level = "warn", check-cfg = known }
-        [workspace]
-    };
-    if options.raw_only {
-        manifest["lints"]["rust"]
-            .as_table_mut()
-            .into_iter()
-            .for_each(|lints| drop(lints.insert("dead_code".to_owned(), "allow".into())));
+    pub fn set_description(&mut self, text: &str) {
+        self.package.insert("description".to_owned(), text.into());
     }
-    Ok(toml::to_string(&manifest)?)
+
+    /// The names by which code knows the dependencies.
+    pub fn dependencies(&self) -> Vec<String> {
+        let names = self.dependencies.keys();
+        names.map(|name| name.replace('-', "_")).collect()
+    }
+
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.features.contains_key(name)
+    }
+
+    pub fn default_features(&self) -> Vec<&str> {
+        self.features.get(DEFAULT).map(strings).unwrap_or_default()
+    }
+
+    /// The features of the extensions.
+    pub fn extensions(&self) -> Vec<&str> {
+        self.features
+            .get(ALL_EXTENSIONS)
+            .map(strings)
+            .unwrap_or_default()
+    }
+
+    /// The features of the versions, oldest first.
+    pub fn versions(&self) -> Vec<&str> {
+        let others = [self.extensions(), vec![DEFAULT, ALL_EXTENSIONS]].concat();
+        let names = self.features.keys().map(String::as_str);
+        names
+            .filter(|name| self.generated.contains(*name) && !others.contains(name))
+            .collect()
+    }
+
+    pub fn hand_written_features(&self) -> Vec<&str> {
+        let names = self.features.keys().map(String::as_str);
+        names
+            .filter(|name| !self.generated.contains(*name))
+            .collect()
+    }
+
+    pub fn into_text(self) -> Result<String> {
+        let Self {
+            package,
+            dependencies,
+            features,
+            ..
+        } = self;
+        // Cut code can look odd to clippy, such as a `match` that is left with one arm.
+        Ok(toml::to_string(&toml! {
+            package = package
+            dependencies = dependencies
+            features = features
+            [lib]
+            test = false
+            doctest = false
+            [lints.clippy]
+            complexity = "allow"
+            style = "allow"
+            [workspace]
+        })?)
+    }
+}
+
+/// The strings of an array, such as what a feature needs.
+fn strings(array: &Value) -> Vec<&str> {
+    let values = array.as_array().into_iter().flatten();
+    values.filter_map(Value::as_str).collect()
 }
 
 fn section(table: &Table, name: &str) -> Table {
@@ -121,14 +184,7 @@ fn drop_unmet(features: &mut Table, dependencies: &Table) {
                 || features.contains_key(need)
                 || dependencies.contains_key(need)
         };
-        let needs_more = |needs: &Value| {
-            needs
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str)
-                .any(|need| !is_met(need))
-        };
+        let needs_more = |needs: &Value| !strings(needs).into_iter().all(is_met);
         let Some(unmet) = features
             .iter()
             .find(|(_, needs)| needs_more(needs))
