@@ -70,6 +70,8 @@ fn clean_build(checkout: &Path, dependency: &str, source: &Path) -> Result<Way<'
         checkout.join("bench/Cargo.lock"),
         project.path().join("Cargo.lock"),
     )?;
+    // Nothing may be downloaded while the build is timed.
+    output(cargo(project.path()).arg("fetch"))?;
     Ok(way(move || {
         let target = tempfile::tempdir()?;
         let mut build = cargo(project.path());

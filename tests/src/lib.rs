@@ -33,6 +33,10 @@
 //! }
 //! ```
 //!
+//! A test that takes many seconds, such as one that builds the crate again, is a plain `#[test]` with
+//! `#[ignore = "thorough: why"]`. Only `cargo xtask test --thorough` runs those. One that runs cargo
+//! on a program of its own uses a [`UserProject`].
+//!
 //! # Running some
 //!
 //! `cargo test -p clbind-tests --test drivers images` runs those with `images` in their name, on
@@ -42,8 +46,10 @@ mod driver;
 mod isolated;
 pub mod needs;
 mod suite;
+mod user_project;
 
 pub use clbind_mock::Mock;
 pub use driver::{Driver, DriverTest, run_on_driver};
 pub use isolated::{MockTest, check_clean, eventually, run_on_mock};
 pub use suite::{Test, TestResult, run, trial};
+pub use user_project::{UserProject, output_of};

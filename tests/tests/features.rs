@@ -5,8 +5,10 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
 
+use clbind_tests::UserProject;
+
 #[test]
-#[ignore = "slow: checks the crate some 200 times"]
+#[ignore = "thorough: it checks the crate some 200 times"]
 fn every_feature_compiles_without_a_warning() {
     let root = root();
     let manifest = std::fs::read_to_string(root.join("Cargo.toml")).unwrap();
@@ -60,7 +62,7 @@ fn every_feature_compiles_without_a_warning() {
 }
 
 #[test]
-#[ignore = "slow: builds the crate twice"]
+#[ignore = "thorough: it builds the crate twice"]
 fn the_tests_that_need_other_features_pass() {
     for (features, test) in [("cl11", "names"), ("cl20,trace", "trace")] {
         let output = cargo(&root(), "test", "tests", features)
@@ -77,7 +79,7 @@ fn the_tests_that_need_other_features_pass() {
 }
 
 #[test]
-#[ignore = "slow: checks the crate twice"]
+#[ignore = "thorough: it checks the crate twice"]
 fn cl12_has_its_items_and_cl11_none_of_them() {
     let groups = [
         ("ChannelDataType", "UNORM_INT24"),
@@ -105,24 +107,15 @@ fn cl12_has_its_items_and_cl11_none_of_them() {
             .map(move |name| format!("let _ = clbind::{group}::{name};"))
     });
     let lines: Vec<_> = lines.collect();
-    let user = tempfile::tempdir().unwrap();
-    let manifest = format!(
-        "package = {{ name = 'user', edition = '2024' }}\nlib.path = 'lib.rs'\n\
-         dependencies.clbind = {{ path = {:?}, default-features = false }}\n[workspace]",
-        root()
-    );
-    std::fs::write(user.path().join("Cargo.toml"), manifest).unwrap();
-    std::fs::write(
-        user.path().join("lib.rs"),
-        format!("pub fn mention() {{\n{}\n}}", lines.join("\n")),
-    )
-    .unwrap();
+    let clbind = UserProject::path_to_clbind() + ", default-features = false";
+    let source = format!("pub fn mention() {{\n{}\n}}", lines.join("\n"));
+    let user = UserProject::new(&clbind, "src/lib.rs", &source).unwrap();
 
     assert_eq!(check(user.path(), "user", "clbind/cl12"), None);
     let said = check(user.path(), "user", "clbind/cl11").unwrap();
     for (index, line) in lines.iter().enumerate() {
         assert!(
-            said.contains(&format!("--> lib.rs:{}:", index + 2)),
+            said.contains(&format!("--> src/lib.rs:{}:", index + 2)),
             "cl11 accepts {line}\n{said}"
         );
     }
@@ -138,7 +131,6 @@ fn cargo(package: &Path, action: &str, folder: &str, features: &str) -> Command 
     cargo.args([
         action,
         "--quiet",
-        "--offline",
         "--no-default-features",
         "--features",
         features,

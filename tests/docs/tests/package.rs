@@ -1,6 +1,6 @@
 //! The README's program, in a project of its own, on clbind as a user gets it.
 
-use clbind_tests::{DriverTest, TestResult, tests};
+use clbind_tests::{DriverTest, TestResult, UserProject, output_of, tests};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -18,11 +18,15 @@ fn main() -> ExitCode {
 fn the_unpacked_crate_runs_it() -> TestResult {
     let folder = tempfile::tempdir()?;
     let package = ["package", "-p", "clbind", "--allow-dirty", "--no-verify"];
-    run(cargo(ROOT.as_ref()).args(package))?;
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(ROOT).env("CARGO_TARGET_DIR", BUILDS);
+    output_of(cargo.args(package))?;
     let archive = format!("{BUILDS}/package/{CRATE}.crate");
-    run(Command::new("tar")
-        .current_dir(&folder)
-        .args(["-xzf", &archive]))?;
+    output_of(
+        Command::new("tar")
+            .current_dir(&folder)
+            .args(["-xzf", &archive]),
+    )?;
 
     let unpacked = folder.path().join(CRATE);
     for file in ["LICENSE-APACHE", "LICENSE-MIT", "NOTICE", "README.md"] {
@@ -32,7 +36,7 @@ fn the_unpacked_crate_runs_it() -> TestResult {
             "{file} differs"
         );
     }
-    run_readme_program("from-crate", &format!("path = {unpacked:?}"))
+    run_readme_program(&format!("path = {unpacked:?}"))
 }
 
 fn a_git_dependency_runs_it() -> TestResult {
@@ -42,56 +46,29 @@ fn a_git_dependency_runs_it() -> TestResult {
     if fs::exists(&repository)? {
         fs::remove_dir_all(&repository)?;
     }
-    run(Command::new("git").args(["init", "--bare", &repository]))?;
+    output_of(Command::new("git").args(["init", "--bare", &repository]))?;
     for step in [&["add", "--all"][..], &["commit", "--message=Snapshot"]] {
         let mut git = Command::new("git");
         git.current_dir(ROOT).env("GIT_CONFIG_GLOBAL", "/dev/null");
         git.args(["--git-dir", &repository, "--work-tree", "."]);
-        run(git
-            .args(["-c", "user.name=test", "-c", "user.email="])
-            .args(step))?;
+        output_of(
+            git.args(["-c", "user.name=test", "-c", "user.email="])
+                .args(step),
+        )?;
     }
-    run_readme_program(
-        "from-git",
-        &format!("git = {:?}", format!("file://{repository}")),
-    )
+    run_readme_program(&format!("git = {:?}", format!("file://{repository}")))
 }
 
 /// Runs it with the features that the README suggests, on the clbind that `source` names.
-fn run_readme_program(name: &str, source: &str) -> TestResult {
+fn run_readme_program(source: &str) -> TestResult {
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md"))?;
     let block = readme.split("```").find(|block| block.starts_with("rust"));
     let (_, program) = block
         .and_then(|block| block.split_once('\n'))
         .ok_or("the README has no program")?;
-    let manifest = format!(
-        r#"package = {{ name = "{name}", edition = "2024" }}
-        dependencies.clbind = {{ {source}, default-features = false, features = ["cl12"] }}"#
-    );
-
-    let project = tempfile::tempdir()?;
-    let project = project.path();
-    fs::create_dir(project.join("src"))?;
-    fs::write(project.join("src/main.rs"), program)?;
-    fs::write(project.join("Cargo.toml"), manifest)?;
-    fs::copy(
-        Path::new(ROOT).join("Cargo.lock"),
-        project.join("Cargo.lock"),
-    )?;
     // The program checks its own result.
     assert!(program.contains("assert"));
-    run(cargo(project).arg("run"))
-}
-
-fn cargo(folder: &Path) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", BUILDS);
-    cargo
-}
-
-fn run(command: &mut Command) -> TestResult {
-    let output = command.output()?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{command:?} failed:\n{said}");
-    Ok(())
+    let clbind = format!("{source}, default-features = false, features = ['cl12']");
+    let project = UserProject::new(&clbind, "src/main.rs", program)?;
+    output_of(project.cargo().arg("run")).map(drop)
 }

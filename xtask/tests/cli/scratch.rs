@@ -107,7 +107,7 @@ impl Scratch {
     /// Runs cargo on the standalone crate in `folder`, and expects neither an error nor a warning.
     #[track_caller]
     pub fn cargo(&self, folder: &str, arguments: &str) {
-        // The workspace's versions of the dependencies are already downloaded.
+        // With the workspace's versions of the dependencies, few or none have to be downloaded.
         fs::copy(
             project().join("Cargo.lock"),
             self.path(folder).join("Cargo.lock"),
