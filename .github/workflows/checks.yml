@@ -27,11 +27,5 @@ jobs:
         run: |
           rustup component add clippy rustfmt
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - name: Fetch the pinned registry, and the releases that the tests read
-        shell: bash
-        run: |
-          cargo xtask fetch
-          for tag in V2.2-11 v3.0.{1,2}-Provisional v3.0.3-rc v3.0.{4..19} v3.1.{0,1}; do
-            cargo xtask fetch "$tag"
-          done
-      - run: CLBIND_REGISTRY_DIR="$PWD/downloads" bash .ci/checks
+      # It starts with the README's commands, so no step before it may run cargo.
+      - run: bash .ci/checks

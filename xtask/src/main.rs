@@ -26,7 +26,7 @@ struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask regen                  Generate, build and test the crate
-  cargo xtask test --install         Install what the tests need, and run them all
+  cargo xtask test --install         Install what the tests need, and run them
   cargo xtask fetch v3.1.0           Download a release of cl.xml
   cargo xtask diff v3.1.0 lock       List what has changed since";
 

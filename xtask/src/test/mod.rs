@@ -13,6 +13,10 @@ use crate::checkout::Checkout;
 use report::Report;
 
 const SYSTEM_DRIVERS: &str = "/etc/OpenCL/vendors";
+/// The packages that `cargo xtask` is built from. They are tested apart from the rest, whose
+/// dependencies would turn on other features of theirs and so have them all compiled again.
+const TOOLS: [&str; 3] = ["clbind-generator", "clbind-registry", "xtask"];
+const NOT_THOROUGH: &str = "--thorough was not given";
 const VALGRIND: &[&str] = &[
     "valgrind",
     "--quiet",
@@ -24,9 +28,9 @@ const VALGRIND: &[&str] = &[
     "--read-inline-info=no",
 ];
 
-/// Run all tests: on each OpenCL driver found, and those of the mock driver under valgrind too
+/// Run the tests, on each OpenCL driver found
 ///
-/// Tests that read Khronos's files run when CLBIND_REGISTRY_DIR names a folder of TAG.xml files.
+/// The slow ones run only with --thorough, and otherwise show as skipped.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  cargo xtask test --install --icd /opt/vendor/etc/OpenCL/vendors"
@@ -35,8 +39,12 @@ pub struct Options {
     /// First install the missing system packages with apt, or name them where there is no apt
     #[arg(long)]
     install: bool,
-    /// Fail if a driver or a tool is missing, or if a test ran on no driver
+    /// Also run the slow checks: valgrind, misuse, every feature, the size of a debug build, standalone crates,
+    /// and the tests on Khronos's files if CLBIND_REGISTRY_DIR names a folder of TAG.xml files
     #[arg(long)]
+    thorough: bool,
+    /// Fail if a driver or a tool is missing, or if a test ran on no driver
+    #[arg(long, requires = "thorough")]
     strict: bool,
     /// A further driver to test on: an .icd file, or a folder that has one. May be repeated
     #[arg(long, value_name = "PATH")]
@@ -56,53 +64,71 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     drivers.splice(..0, system_drivers());
     let mut report = Report::new(checkout)?;
 
-    let first = drivers.first().map(PathBuf::as_path);
-    report.run(&on("All tests", first), &mut cargo_test(first, &[]))?;
-    let mut ignored = cargo_test(first, &[]);
-    ignored.args(["--tests", "--", "--ignored"]);
-    if env::var_os("CLBIND_REGISTRY_DIR").is_some() && checkout.downloads.is_dir() {
-        ignored.env(
-            "CLBIND_REGISTRY_DIR",
-            fs_err::canonicalize(&checkout.downloads)?,
-        );
-    } else {
-        ignored.args(["--skip", "khronos"]);
-        report.skip(
-            "Tests on Khronos's files",
-            "CLBIND_REGISTRY_DIR names no folder",
-        );
-    }
-    report.run("Slow tests", &mut ignored)?;
+    test_tools(checkout, options, &mut report)?;
+    test_bindings(&drivers, options, &mut report)?;
+    report.conclude(options.strict)
+}
 
+fn test_tools(checkout: &Checkout, options: &Options, report: &mut Report) -> Result {
+    let tests = |arguments: &[&str]| {
+        let mut cargo = cargo_test();
+        cargo.args(TOOLS.iter().flat_map(|tool| ["--package", tool]));
+        cargo.args(arguments);
+        cargo
+    };
+    let ignored = |filter: &[&str]| tests(&[&["--tests", "--", "--ignored"], filter].concat());
+    report.run("Generator tests", &mut tests(&[]))?;
+
+    let lacks_curl = (!is_installed("curl")).then_some("curl is not installed");
+    report.run_unless(lacks_curl, "Tests of fetch", &mut ignored(&["fetch::"]))?;
+
+    let not_thorough = (!options.thorough).then_some(NOT_THOROUGH);
+    let mut slow = ignored(&["--skip", "fetch::", "--skip", "khronos::"]);
+    report.run_unless(not_thorough, "Builds of standalone crates", &mut slow)?;
+
+    // The tests run in another folder.
+    let named = env::var_os("CLBIND_REGISTRY_DIR").and(checkout.downloads.canonicalize().ok());
+    let lacks_files = named
+        .is_none()
+        .then_some("CLBIND_REGISTRY_DIR names no folder");
+    report.run_unless(
+        not_thorough.or(lacks_files),
+        "Tests on Khronos's files",
+        ignored(&["khronos::"]).envs(named.map(|folder| ("CLBIND_REGISTRY_DIR", folder))),
+    )
+}
+
+fn test_bindings(drivers: &[PathBuf], options: &Options, report: &mut Report) -> Result {
+    let first = drivers.first().map(PathBuf::as_path);
+    report.run(&on("Binding tests", first), &mut binding_tests(first, &[]))?;
     for driver in drivers.iter().skip(1) {
-        let mut suite = cargo_test(Some(driver), &[]);
         report.run(
             &on("Driver tests", Some(driver)),
-            suite.args(["--test", "drivers"]),
+            binding_tests(Some(driver), &[]).args(["--test", "drivers"]),
         )?;
     }
+
     // As an ICD Oclgrind hangs on calls that it lacks, so it wraps the program instead. It is not
     // made for several threads.
-    let wrapped = [
-        (
-            "Driver tests on Oclgrind",
-            &["oclgrind"][..],
-            &["drivers", "--", "--test-threads=1"][..],
-        ),
-        ("Mock tests under valgrind", VALGRIND, &["mock"]),
-    ];
-    for (title, runner, suite) in wrapped {
-        match is_installed(runner[0]) {
-            true => {
-                let mut cargo = cargo_test(None, runner);
-                // Should the wrapping not take, no other driver may stand in.
-                cargo.env("CLBIND_DEVICE", "Oclgrind");
-                report.run(title, cargo.arg("--test").args(suite))?;
-            }
-            false => report.skip(title, &format!("{} is not installed", runner[0])),
-        }
-    }
-    report.conclude(options.strict)
+    let mut oclgrind = binding_tests(None, &["oclgrind"]);
+    oclgrind.args(["--test", "drivers", "--", "--test-threads=1"]);
+    // Should the wrapping not take, no other driver may stand in.
+    oclgrind.env("CLBIND_DEVICE", "Oclgrind");
+    let lacks_oclgrind = (!is_installed("oclgrind")).then_some("oclgrind is not installed");
+    report.run_unless(lacks_oclgrind, "Driver tests on Oclgrind", &mut oclgrind)?;
+
+    let not_thorough = (!options.thorough).then_some(NOT_THOROUGH);
+    report.run_unless(
+        not_thorough,
+        "Misuse, other features, and the size of a debug build",
+        binding_tests(first, &[]).args(["--tests", "--", "--ignored"]),
+    )?;
+    let lacks_valgrind = (!is_installed("valgrind")).then_some("valgrind is not installed");
+    report.run_unless(
+        not_thorough.or(lacks_valgrind),
+        "Mock tests under valgrind",
+        binding_tests(None, VALGRIND).args(["--test", "mock"]),
+    )
 }
 
 /// The system's `.icd` files, PoCL's first.
@@ -120,10 +146,17 @@ fn on(title: &str, driver: Option<&Path>) -> String {
     })
 }
 
-/// Always for the whole workspace, so that every run shares one build with one set of features.
-fn cargo_test(driver: Option<&Path>, runner: &[&str]) -> Command {
+fn cargo_test() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["test", "--workspace", "--no-fail-fast"]);
+    cargo.args(["test", "--no-fail-fast"]);
+    cargo
+}
+
+/// Always for every package but the tools, so that all runs share one build with one set of features.
+fn binding_tests(driver: Option<&Path>, runner: &[&str]) -> Command {
+    let mut cargo = cargo_test();
+    cargo.arg("--workspace");
+    cargo.args(TOOLS.iter().flat_map(|tool| ["--exclude", tool]));
     if !runner.is_empty() {
         cargo.args([
             "--config",

@@ -51,9 +51,14 @@ impl Report {
         Ok(())
     }
 
-    pub fn skip(&mut self, title: &str, reason: &str) {
+    /// Runs `cargo`, unless there is a reason to skip it.
+    pub fn run_unless(&mut self, reason: Option<&str>, title: &str, cargo: &mut Command) -> Result {
+        let Some(reason) = reason else {
+            return self.run(title, cargo);
+        };
         self.tally.lines.push(format!("skipped  {title}: {reason}"));
         self.tally.empty_runs += 1;
+        Ok(())
     }
 
     pub fn conclude(mut self, strict: bool) -> Result {
