@@ -1569,7 +1569,7 @@ impl Show for crate::ChannelDataType {
 impl Show for crate::CommandBufferKhr {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -1584,7 +1584,7 @@ impl Show for crate::CommandBufferStateKhr {
 impl Show for crate::Queue {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -1621,7 +1621,7 @@ impl Show for crate::CommandType {
 impl Show for crate::Context {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -1698,7 +1698,7 @@ impl Show for crate::DeviceFpConfig {
 impl Show for crate::Device {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -1958,7 +1958,7 @@ impl Show for crate::ImageFormat {
 impl Show for crate::KernelHandle {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -2004,7 +2004,7 @@ impl Show for crate::KernelArgTypeQualifier {
 impl Show for crate::MemObject {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 
@@ -2076,7 +2076,7 @@ impl Show for crate::PlatformCommandBufferCapabilitiesKhr {
 impl Show for crate::Program {
     #[inline]
     fn show(self) -> QueryValue {
-        self.as_raw().show()
+        self.0.raw::<c_void>().show()
     }
 }
 

@@ -1,25 +1,29 @@
 //! Contexts: the devices that share memory, programs and events.
 
-use crate::objects::callback::{self, Listener};
-use crate::objects::family::Family;
-use crate::objects::memory::{Reserve, Stage};
-use crate::objects::queue::ServiceQueue;
-use crate::objects::state::raw_query;
+use crate::objects::memory::Reclaim;
+use crate::objects::order::{ContextOrder, DroppedQueues, ServiceQueue};
+use crate::objects::quirks::Quirks;
 use crate::objects::support::convert::count;
-use crate::objects::support::handle::{Kind, State, same_platform};
+use crate::objects::support::handle::{Kind, Reference, State, same_platform};
+use crate::objects::support::info::raw_query;
+use crate::objects::transfer::{Stager, Staging};
+use crate::objects::wait::listener::{Listener, Notify};
 use crate::raw::error::refuse;
 use crate::{Context, ContextProperties, Device, DeviceType, Platform, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 pub(crate) struct ContextState {
     /// Never empty.
-    pub(crate) devices: Vec<Device>,
-    pub(crate) service: OnceLock<ServiceQueue>,
-    pub(crate) stage: Stage,
-    pub(crate) pools: Mutex<Vec<Weak<dyn Reserve>>>,
+    devices: Vec<Device>,
+    order: Arc<ContextOrder>,
+    dropped_queues: DroppedQueues,
+    /// Whether clbind created the context. If not, its creator decides when work must have ended.
+    is_own: bool,
+    pub(crate) service_queues: Mutex<Vec<Arc<ServiceQueue>>>,
+    pub(crate) stager: Stager,
+    pub(crate) pools: Mutex<Vec<Weak<dyn Reclaim>>>,
     listener: Option<Listener>,
-    family: Family,
     /// The most bytes that any of the devices has.
     local_memory: OnceLock<u64>,
 }
@@ -37,13 +41,30 @@ impl State for ContextState {
         }
         Ok(Self {
             devices,
-            service: OnceLock::new(),
-            stage: Stage::new(),
+            order: Arc::new(ContextOrder::new(
+                platform.functions(),
+                Quirks::of(platform)?,
+            )),
+            dropped_queues: DroppedQueues::new(),
+            is_own: false,
+            service_queues: Mutex::new(Vec::new()),
+            stager: Stager::new(),
             pools: Mutex::new(Vec::new()),
             listener: None,
-            family: Family::of(platform)?,
             local_memory: OnceLock::new(),
         })
+    }
+
+    fn release(&mut self, reference: Reference) {
+        if self.is_own {
+            // The process may be about to end, and commands that were accepted must still run.
+            self.dropped_queues.wait();
+        }
+        // What belongs to the context goes first.
+        self.dropped_queues = DroppedQueues::new();
+        self.stager.reset(Staging::Never);
+        self.service_queues = Mutex::new(Vec::new());
+        drop(reference);
     }
 }
 
@@ -75,19 +96,20 @@ impl ContextBuilder {
         let Some(platform) = devices.first().map(Device::cached_platform) else {
             return refuse!(InvalidInput, "a context needs at least one device");
         };
-        let (mut ids, mut members) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut distinct = Vec::new();
         for device in devices {
             same_platform(platform, device.cached_platform(), "devices")?;
             // Some drivers keep duplicates, although the specification has them ignored.
             if !ids.contains(&device.as_raw()) {
                 ids.push(device.as_raw());
-                members.push(device.clone());
+                distinct.push(device.clone());
             }
         }
         // SAFETY: the devices are live and of this platform; `create` vouches for the rest.
         self.create(
             platform,
-            Some(members),
+            Some(distinct),
             &|properties, notify, data| unsafe {
                 platform.functions().clCreateContext(
                     properties,
@@ -115,7 +137,7 @@ impl ContextBuilder {
     fn create(
         self,
         platform: Platform,
-        members: Option<Vec<Device>>,
+        devices: Option<Vec<Device>>,
         call: Create<'_>,
     ) -> Result<Context> {
         let listener = self.on_error.transpose()?;
@@ -129,19 +151,17 @@ impl ContextBuilder {
             let mut state = ContextState::adopt(platform, raw).inspect_err(|_| {
                 let _ = Context::release(platform.functions(), raw);
             })?;
-            // PoCL reports the parent in place of its sub-devices.
-            state.devices = members.unwrap_or(state.devices);
+            // Some drivers report the parent in place of its sub-devices.
+            state.devices = devices.unwrap_or(state.devices);
+            state.is_own = true;
             state.listener = listener;
-            Ok(Context::own(platform, raw, None, state))
+            Ok(Context::own(platform, raw, state))
         }
     }
 }
 
-type Create<'a> = &'a dyn Fn(
-    *const sys::cl_context_properties,
-    callback::RawListener,
-    *mut c_void,
-) -> Result<sys::cl_context>;
+type Create<'a> =
+    &'a dyn Fn(*const sys::cl_context_properties, Notify, *mut c_void) -> Result<sys::cl_context>;
 
 impl Context {
     /// Creates a context on `devices`, which must be of one platform.
@@ -168,13 +188,26 @@ impl Context {
         self.cached_platform()
     }
 
+    /// Chooses whether large transfers are staged, and frees what staging holds.
+    ///
+    /// A staged `write`, `read`, `read_vec` or `buffer_from` goes through pinned chunks, which up to
+    /// eight threads copy. The context makes the threads and 32 MiB of pinned memory once 128 MiB
+    /// of such transfers have come, and keeps them until it is dropped. The transfer is ordered as one command.
+    ///
+    /// Transfers are not staged if they are under 4 MiB, use a [`PinnedVec`](crate::PinnedVec), do not
+    /// block or return an event, nor while a command waits on a user event or another one is staged.
+    #[inline]
+    pub fn set_staging(&self, mode: Staging) {
+        self.0.state().stager.reset(mode);
+    }
+
     /// Runs `callback` on clbind's callback thread once the driver has destroyed the context.
     #[cfg(feature = "cl30")]
     #[doc(alias = "clSetContextDestructorCallback")]
     pub fn on_destroy(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
         // SAFETY: the context is live, and the driver calls back exactly once.
         unsafe {
-            callback::once(Box::new(callback), &|notify, data| {
+            crate::objects::wait::callback::on_destruction(Box::new(callback), &|notify, data| {
                 self.cl()
                     .clSetContextDestructorCallback(self.as_raw(), Some(notify), data)
             })
@@ -191,7 +224,7 @@ impl Context {
         &self.0.state().devices
     }
 
-    pub(crate) fn check_member(&self, device: &Device) -> Result<()> {
+    pub(crate) fn check_has_device(&self, device: &Device) -> Result<()> {
         if !self.cached_devices().contains(device) && !self.devices()?.contains(device) {
             return refuse!(ContextMismatch, "the device is not one of the context's");
         }
@@ -199,11 +232,26 @@ impl Context {
     }
 
     #[inline]
-    pub(crate) fn family(&self) -> Family {
-        self.0.state().family
+    pub(crate) fn order(&self) -> &Arc<ContextOrder> {
+        &self.0.state().order
     }
 
-    /// Refuses more local memory than any device has, which PoCL would try to use.
+    #[inline]
+    pub(crate) fn quirks(&self) -> &Quirks {
+        &self.order().quirks
+    }
+
+    #[inline]
+    pub(crate) fn dropped_queues(&self) -> &DroppedQueues {
+        &self.0.state().dropped_queues
+    }
+
+    /// Releases an object of this context, once no command waits for a user event that is unset now.
+    pub(crate) fn release_child(&self, reference: Reference) {
+        self.order().user_events.defer_drop(reference);
+    }
+
+    /// Refuses more local memory than any device has, which some drivers would try to use.
     #[inline]
     pub(crate) fn check_local_memory(&self, bytes: usize) -> Result<()> {
         let known = &self.0.state().local_memory;
@@ -226,7 +274,7 @@ impl Context {
     /// Refuses `what` unless it is of this context.
     #[inline]
     pub(crate) fn check_same(&self, other: &Context, what: &str) -> Result<()> {
-        if self.0.identity() != other.0.identity() && self != other {
+        if !self.0.is(&other.0) && self != other {
             return refuse!(ContextMismatch, "{what} belongs to another context");
         }
         Ok(())

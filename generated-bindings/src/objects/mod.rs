@@ -1,16 +1,32 @@
-//! The objects.
+//! The safe object API, in layers. A module imports only from the layers below its own.
+//!
+//! | Layer | Modules | Job |
+//! |---|---|---|
+//! | 7 | `ext` | The safe APIs of extensions. Nothing else in the crate depends on them. |
+//! | 6 | `context`, `queue`, `memory`, `kernel` and the rest | The public objects. Each checks its input, says which memory a command accesses, and makes the call. |
+//! | 5 | `transfer` | Copies between host and device through pinned memory |
+//! | 4 | `order` | Decides which command waits for which |
+//! | 3 | `wait` | Learns that a command has ended |
+//! | 2 | `quirks` | Knows the faults of particular drivers |
+//! | 1 | `support` | Handles, queries and conversions |
+//!
+//! A user's debug build compiles every plain function of this crate. It compiles an `#[inline]` or
+//! generic function only if the program reaches it, and then at a higher cost. So what every program
+//! uses is plain, and the rest is `#[inline]`.
+
+mod order;
+mod quirks;
+pub(crate) mod support;
+mod transfer;
+mod wait;
 
 #[cfg(feature = "cache")]
 mod cache;
-mod callback;
-mod command;
 mod context;
 pub(crate) mod describe;
 mod device;
-mod event;
+pub(crate) mod event;
 pub(crate) mod extension;
-mod family;
-mod gate;
 pub(crate) mod handle_docs;
 mod image;
 mod kernel;
@@ -19,16 +35,13 @@ mod platform;
 mod program;
 mod queue;
 mod sampler;
-#[cfg(any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing"))]
-mod sharing;
 pub(crate) mod state;
-pub(crate) mod support;
-mod text;
 mod vector;
+
+mod ext;
 
 pub use {
     bytemuck,
-    command::{After, Borrows, Commands, Options, Scope, Scoped, WithEvent, scope},
     context::ContextBuilder,
     describe::QueryValue,
     event::{Profile, UserEvent},
@@ -37,10 +50,10 @@ pub use {
         ArgList, Bytes, Dimensions, Kernel, KernelArg, KernelArgs, Local, NdRange, Nullable,
         WorkSize,
     },
-    memory::{
-        Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Staging, Storage, Transfer,
-    },
-    platform::Platform,
+    memory::{Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Storage, Transfer},
+    queue::{After, Borrows, Commands, Options, Scope, Scoped, WithEvent, scope},
+    support::platform::Platform,
+    transfer::Staging,
     vector::*,
 };
 
@@ -52,14 +65,14 @@ pub use image::Color;
 pub use memory::{Pipe, Svm};
 
 #[cfg(feature = "cl_khr_command_buffer")]
-pub use command::{CommandBuffer, Recording};
+pub use ext::command_buffer::{CommandBuffer, Recording};
 #[cfg(feature = "cl_khr_pci_bus_info")]
-pub use device::pci::PciAddress;
-#[cfg(feature = "cl_khr_device_uuid")]
-pub use device::uuid::Uuid;
-#[cfg(feature = "cl_intel_unified_shared_memory")]
-pub use memory::{Usm, UsmKind};
+pub use ext::pci::PciAddress;
 #[cfg(any(feature = "cl_khr_d3d11_sharing", feature = "cl_khr_gl_sharing"))]
-pub use sharing::Acquired;
+pub use ext::sharing::Acquired;
 #[cfg(feature = "cl_khr_gl_sharing")]
-pub use sharing::GlContext;
+pub use ext::sharing::GlContext;
+#[cfg(feature = "cl_intel_unified_shared_memory")]
+pub use ext::usm::{Usm, UsmKind};
+#[cfg(feature = "cl_khr_device_uuid")]
+pub use ext::uuid::Uuid;

@@ -3,13 +3,8 @@
 use crate::objects::support::handle::Kind;
 use crate::raw::error::refuse;
 use crate::sys::{self, PlatformTable};
-use crate::{Device, DeviceType, Result, Version};
+use crate::{Device, DeviceType, Error, ErrorCode, Platform, Result, Version};
 use std::fmt;
-
-/// An installed OpenCL driver.
-#[derive(Clone, Copy)]
-#[doc(alias = "cl_platform_id")]
-pub struct Platform(&'static PlatformTable);
 
 impl Platform {
     /// Every platform; empty when the OpenCL library finds no driver.
@@ -32,18 +27,6 @@ impl Platform {
                 "{raw:p} is not a platform of the loaded OpenCL library"
             ),
         }
-    }
-
-    /// The raw handle.
-    #[inline]
-    pub fn as_raw(&self) -> sys::cl_platform_id {
-        self.0.id
-    }
-
-    /// The C functions for this platform's objects. Those that it lacks are `None`.
-    #[inline]
-    pub fn functions(&self) -> &'static sys::Functions {
-        &self.0.functions
     }
 
     /// The driver's address for the extension function `name`, or null.
@@ -72,19 +55,18 @@ impl Platform {
     }
 
     pub(crate) fn list_devices(&self, types: DeviceType, devices: &mut Vec<Device>) -> Result<()> {
-        // NVIDIA's driver has no custom devices, but calls the type invalid.
-        #[cfg(feature = "cl12")]
-        if types == DeviceType::CUSTOM
-            && crate::objects::family::Family::of(*self)? == crate::objects::family::Family::Nvidia
-        {
-            return Ok(());
-        }
-        // SAFETY: the table is this platform's, and its root devices are always live.
-        unsafe {
-            for &raw in &PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())?
-            {
-                devices.push(Device::share(*self, raw)?);
-            }
+        // SAFETY: the table is this platform's.
+        let list = |types: DeviceType| unsafe {
+            PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())
+        };
+        let ids = match list(types) {
+            // Some drivers call a type invalid if they have no such device.
+            Err(error) if is_absent_type(types, &error) => Vec::new(),
+            ids => ids?,
+        };
+        for &raw in &ids {
+            // SAFETY: a platform's root devices are always live.
+            devices.push(unsafe { Device::share(*self, raw)? });
         }
         Ok(())
     }
@@ -101,27 +83,18 @@ impl Platform {
         // SAFETY: the command has no parameters.
         unsafe { self.functions().clUnloadCompiler() }
     }
-
-    /// The name under which generated code reaches any object's platform.
-    #[inline]
-    pub(crate) fn cached_platform(&self) -> Self {
-        *self
-    }
 }
 
-impl PartialEq for Platform {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for Platform {}
-
-impl std::hash::Hash for Platform {
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.as_raw().hash(hasher);
-    }
+/// Whether `error` refuses `types` although that is one valid type of device.
+fn is_absent_type(types: DeviceType, error: &Error) -> bool {
+    let is_optional = types == DeviceType::ACCELERATOR;
+    #[cfg(feature = "cl12")]
+    let is_optional = is_optional || types == DeviceType::CUSTOM;
+    is_optional
+        && matches!(
+            error.code(),
+            Some(ErrorCode::INVALID_DEVICE_TYPE | ErrorCode::INVALID_VALUE)
+        )
 }
 
 impl fmt::Debug for Platform {

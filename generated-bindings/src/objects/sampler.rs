@@ -1,52 +1,26 @@
 //! Samplers: how a kernel reads an image.
 
-use crate::objects::command::Tracker;
-use crate::objects::state::raw_query;
-use crate::objects::support::handle::{KeepAlive, Kind, State};
+use crate::objects::order::Tracker;
+use crate::objects::support::handle::{Kind, Reference, State};
+use crate::objects::support::info::raw_query;
 use crate::{AddressingMode, Context, FilterMode, Platform, Result, Sampler, sys};
 use std::ffi::c_void;
 use std::sync::Arc;
 
 pub(crate) struct SamplerState {
+    /// Where the driver does not retain a launch's samplers, each launch counts as reading this.
+    pub(crate) launches: Option<Tracker>,
     pub(crate) context: Context,
-    pub(crate) launches: Option<Launches>,
-}
-
-/// Keeps a sampler until the launches that take it have ended, which PoCL does not.
-pub(crate) struct Launches {
-    pub(crate) tracker: Tracker,
-    kept: KeepAlive,
-}
-
-impl Drop for Launches {
-    #[inline]
-    fn drop(&mut self) {
-        self.tracker.drop_when_idle(self.kept.clone(), false);
-    }
 }
 
 impl SamplerState {
-    /// # Safety
-    /// `raw` must be a live sampler of `context`.
     #[inline]
-    unsafe fn new(context: Context, raw: *mut c_void) -> Result<Self> {
-        let mut launches = None;
-        if context.family().is_pocl() {
-            let state = Self {
-                context: context.clone(),
-                launches: None,
-            };
-            // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
-            let kept = unsafe {
-                Sampler::retain(context.cl(), raw)?;
-                Arc::new(Sampler::own(context.cached_platform(), raw, None, state))
-            };
-            launches = Some(Launches {
-                tracker: Tracker::new(&context, 1),
-                kept,
-            });
+    fn new(context: Context) -> Self {
+        let must_track = context.quirks().launch_does_not_retain_sampler;
+        Self {
+            launches: must_track.then(|| Tracker::new(context.order(), 1)),
+            context,
         }
-        Ok(Self { context, launches })
     }
 }
 
@@ -54,12 +28,18 @@ impl State for SamplerState {
     #[inline]
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the sampler is live, and this query gives a context.
-        unsafe {
-            Self::new(
-                raw_query!(platform.clGetSamplerInfo(raw, CL_SAMPLER_CONTEXT)).handle()?,
-                raw,
-            )
+        unsafe { raw_query!(platform.clGetSamplerInfo(raw, CL_SAMPLER_CONTEXT)) }
+            .handle()
+            .map(Self::new)
+    }
+
+    #[inline]
+    fn release(&mut self, reference: Reference) {
+        let sampler = Arc::new((reference, self.context.clone()));
+        if let Some(launches) = &self.launches {
+            launches.drop_when_idle(sampler.clone());
         }
+        self.context.order().user_events.defer_drop(sampler);
     }
 }
 
@@ -86,7 +66,7 @@ impl Context {
                 addressing.as_raw(),
                 filter.as_raw(),
             )?;
-            self.own_sampler(raw)
+            Ok(self.own_sampler(raw))
         }
     }
 
@@ -95,34 +75,31 @@ impl Context {
     #[doc(alias = "clCreateSamplerWithProperties")]
     #[inline]
     pub fn sampler_with(&self, properties: &crate::SamplerProperties) -> Result<Sampler> {
-        // NVIDIA's driver crashes on a null list.
         let list = match properties.as_raw() {
-            [] if self.family() == crate::objects::family::Family::Nvidia => &[0],
+            [] if self.quirks().null_sampler_properties_crash => &[0],
             list => list,
         };
+        let list = crate::objects::support::convert::pointer_or_null(list);
         // SAFETY: the list is terminated, and the sampler comes with one reference.
         unsafe {
-            self.own_sampler(self.cl().clCreateSamplerWithProperties(
-                self.as_raw(),
-                crate::objects::support::convert::pointer_or_null(list),
-            )?)
+            Ok(self.own_sampler(
+                self.cl()
+                    .clCreateSamplerWithProperties(self.as_raw(), list)?,
+            ))
         }
     }
 
     /// # Safety
     /// The caller must own a reference to `raw`, a sampler of this context.
     #[inline]
-    unsafe fn own_sampler(&self, raw: sys::cl_sampler) -> Result<Sampler> {
-        // SAFETY: the caller's promise.
+    unsafe fn own_sampler(&self, raw: sys::cl_sampler) -> Sampler {
+        // SAFETY: the caller hands over its reference.
         unsafe {
-            let state = SamplerState::new(self.clone(), raw.cast())
-                .inspect_err(|_| drop(Sampler::release(self.cl(), raw.cast())))?;
-            Ok(Sampler::own(
+            Sampler::own(
                 self.cached_platform(),
                 raw.cast(),
-                None,
-                state,
-            ))
+                SamplerState::new(self.clone()),
+            )
         }
     }
 }

@@ -116,7 +116,7 @@ impl Call {
                 let (slice, exact) = match shape {
                     Shape::Handle(key) => {
                         self.prepare.extend(match argument.awaited {
-                            true => quote!(let #name = marshal::wait_list(driver, #name, #label)?;),
+                            true => quote!(let #name = crate::objects::event::WaitList::for_extension(driver, #name, #label)?;),
                             false => quote!(let #name = marshal::handles(driver, #name, #label, |it| (it.cached_platform(), it.as_raw()))?;),
                         });
                         (quote!(&#name), exact(&Ty::Named(key.clone())))

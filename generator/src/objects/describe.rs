@@ -125,7 +125,10 @@ fn show(cx: &Context, shape: &Shape, known: &Gate) -> TokenStream {
             &cx.api.groups[key].gate,
             quote!(QueryValue::constant(&self, &self)),
         ),
-        Shape::Handle(key) => (&cx.api.handles[key].gate, quote!(self.as_raw().show())),
+        Shape::Handle(key) => (
+            &cx.api.handles[key].gate,
+            quote!(self.0.raw::<c_void>().show()),
+        ),
         Shape::Record(key) => {
             let record = &cx.api.records[key];
             let fields = record

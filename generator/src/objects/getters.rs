@@ -79,7 +79,7 @@ pub(super) fn items<'a>(cx: &'a Context<'a>) -> Vec<Item<'a>> {
             .queries
             .iter()
             .zip(getters)
-            .filter(|(query, _)| !matches!(query.reply, Reply::ByHand))
+            .filter(|(query, _)| !query.overridden && !matches!(query.reply, Reply::ByHand))
         {
             let start = start.clone();
             let emit = move |cfg: TokenStream| {
@@ -108,7 +108,10 @@ fn starter(
 ) -> TokenStream {
     let call = Call::new(cx, &info.arguments);
     let (params, prepare, arguments) = (call.declarations(), &call.prepare, &call.arguments);
-    let receiver = (info.receiver != Receiver::Driver).then(|| quote!(self.as_raw(),));
+    let receiver = (info.receiver != Receiver::Driver).then(|| match info.receiver {
+        Receiver::Handle(_) => quote!(self.0.raw(),),
+        _ => quote!(self.as_raw(),),
+    });
     let (generics, input_param, input) = match info.takes_input {
         true => (
             Some(quote!(<T>)),

@@ -1,6 +1,6 @@
 //! The handle types, which retain and release themselves.
 
-use crate::context::{Context, Kind};
+use crate::context::{Context, Kind, doc};
 use crate::layout::safety;
 use clbind_registry::api::Handle;
 use proc_macro2::TokenStream;
@@ -35,6 +35,9 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
         ),
     };
     let docs = cx.type_docs(key, &format!("A `{key}`.\n\n{summary}"));
+    let zeroing_note = (key == "cl_mem").then(|| {
+        doc("\nIf the memory has yet to be zeroed, this does that first and waits. It gives null if zeroing fails.")
+    });
     let aliases = handle.counting.iter().flatten();
     let contract = safety(&format!(
         "`raw` must be null, which is an error, or a live `{key}` of `platform`.{outlives}"
@@ -49,14 +52,15 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
         #cfg
         impl #name {
             /// The raw handle, which stays valid while `self` does.
+            #zeroing_note
             #[inline]
-            pub fn as_raw(&self) -> sys::#raw { self.0.raw().cast() }
+            pub fn as_raw(&self) -> sys::#raw { self.0.raw_for_user() }
 
             /// Wraps a raw handle. The caller keeps any reference that it has.
             #contract
             #[inline]
             pub unsafe fn from_raw(platform: crate::Platform, raw: sys::#raw) -> Result<Self> {
-                /// SAFETY: the caller's promise.
+                /// SAFETY: `raw` is null, or a live object of this kind on `platform`.
                 unsafe { handle::Kind::share(platform, raw.cast()) }
             }
 
@@ -92,7 +96,7 @@ fn counting(cx: &Context, handle: &Handle, command: Option<&str>) -> TokenStream
         cx.sys(command),
     );
     quote! {
-        /// SAFETY: the caller's promise.
+        /// SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         #cfg
         unsafe { cl.#command(raw.cast())? };
         Ok(())

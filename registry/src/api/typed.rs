@@ -212,6 +212,8 @@ pub struct Query {
     pub stem: Stem,
     /// What it returns.
     pub reply: Reply,
+    /// Whether its getter is written by hand, with the name and the type that a generated one would have.
+    pub overridden: bool,
     /// The type of its input, and whether it takes several.
     pub input: Option<(Ty, bool)>,
     /// When it exists.

@@ -144,6 +144,9 @@ pub(crate) struct Query {
     pub split: Option<Split>,
     /// The name of the hand-written getter.
     pub by_hand: Option<String>,
+    /// Whether the crate has a hand-written getter of the usual name and type, which `describe` calls.
+    #[serde(default)]
+    pub overridden: bool,
 }
 
 /// A second getter for text that holds a list.

@@ -15,10 +15,12 @@ pub struct Config {
     pub timing: Timing,
     /// When kernels have argument info.
     pub argument_info: ArgumentInfo,
+    /// The faults of real drivers that it has; see [`quirk_names`](crate::quirk_names).
+    pub quirks: Vec<&'static str>,
     /// Answer 0 when asked for the size of a fixed-size query.
     pub zero_size_probes: bool,
-    /// Never call the callbacks of a user event that fails.
-    pub silent_failed_user_events: bool,
+    /// Never call the callbacks of an event that fails.
+    pub silent_failures: bool,
     /// Make device enumeration slow, and a fault if two overlap.
     pub fragile_enumeration: bool,
     /// Hand out handles that are small integers. No ICD loader survives that: see `Mock::resolve`.
@@ -118,8 +120,9 @@ impl Default for Config {
             platforms: vec![platform(0), platform(1)],
             timing: Timing::Immediate,
             argument_info: ArgumentInfo::WithOption,
+            quirks: Vec::new(),
             zero_size_probes: false,
-            silent_failed_user_events: false,
+            silent_failures: false,
             fragile_enumeration: false,
             small_handles: false,
             map_misalignment: 0,

@@ -8,7 +8,7 @@ use clbind::sys::{cl_context, cl_int, cl_uint};
 use libloading::{Library, library_filename};
 
 use crate::state::{Hook, State};
-use crate::{Call, Config, Launch, commands};
+use crate::{Call, Config, Launch, Stall, commands, stall};
 
 type WithState = fn(&mut dyn FnMut(&mut State));
 
@@ -98,6 +98,21 @@ impl Mock {
     pub fn fail_execution(self, command: &'static str, nth: usize, status: cl_int) {
         let hook = at_nth(nth, status, move |call| call.command == command);
         self.with(|state| state.execution_hooks.push(hook));
+    }
+
+    /// Holds up the next call of a command before the driver has seen it, until the result is dropped.
+    pub fn stall(self, command: &'static str) -> Stall {
+        let (stall, point) = stall::new(command);
+        self.with(|state| state.stalls.push(point));
+        stall
+    }
+
+    /// Gives the driver the fault of this name, and tells contexts that are created later to avoid it.
+    pub fn enable_quirk(self, name: &'static str) {
+        self.configure(|config| config.quirks.push(name));
+        let names = self.with(|state| state.config.quirks.join(","));
+        // SAFETY: a test calls this while it sets up, before it starts threads that use the environment.
+        unsafe { env::set_var("CLBIND_QUIRKS", names) };
     }
 
     /// Removes all hooks, planned failures and set replies.

@@ -67,6 +67,16 @@ pub(crate) unsafe fn enter<R: Copy>(platform: usize, index: usize, arguments: &[
 
 fn serve(command: &'static Command, platform: usize, arguments: &[u64]) -> u64 {
     let mut state = lock();
+    if let Some(index) = state
+        .stalls
+        .iter()
+        .position(|stall| stall.command == command.name)
+    {
+        let stall = state.stalls.remove(index);
+        drop(state);
+        (stall.hold)();
+        state = lock();
+    }
     if state.config.fragile_enumeration && command.name == "clGetDeviceIDs" {
         state = enumerate_slowly(state);
     }

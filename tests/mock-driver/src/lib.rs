@@ -17,11 +17,15 @@ mod entry;
 mod generated;
 mod memory;
 mod objects;
+mod quirks;
 mod reply;
 mod schedule;
+mod stall;
 mod state;
 
 pub use call::{Argument, Call};
 pub use commands::{KernelArgument, Launch};
 pub use config::{ArgumentInfo, Config, DeviceConfig, PlatformConfig, Timing, Version};
 pub use control::Mock;
+pub use quirks::quirk_names;
+pub use stall::Stall;

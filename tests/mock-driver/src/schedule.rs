@@ -237,10 +237,10 @@ impl State {
     }
 
     pub fn end_event(&mut self, handle: usize, status: cl_int) {
-        let silent = self.config.silent_failed_user_events;
+        let silent = self.config.silent_failures;
         let event = self.event(handle).expect("a held event");
         event.status = status;
-        if silent && event.queue == 0 && status < 0 {
+        if silent && status < 0 {
             return;
         }
         for callback in mem::take(&mut event.callbacks) {
@@ -248,18 +248,26 @@ impl State {
         }
     }
 
-    /// The specification leaves releases undefined while a command waits for an unset user event.
+    fn is_unset_user_event(&self, event: usize) -> bool {
+        matches!(&self.objects[&event].body, Body::Event(event) if event.queue == 0 && event.status > CL_COMPLETE)
+    }
+
+    pub fn waits_for_user_event(&self, queue: usize) -> bool {
+        let commands = self.pending.iter().filter(|next| next.queue == queue);
+        commands
+            .flat_map(|next| &next.wait_list)
+            .any(|&event| self.is_unset_user_event(event))
+    }
+
+    /// The specification leaves releases undefined while a command waits for an unset user event. It
+    /// names no context, and clbind reads the rule as applying within each.
     pub fn check_release(&mut self, handle: usize) {
         let object = &self.objects[&handle];
-        let is_unset = |event: &usize| match &self.objects[event].body {
-            Body::Event(event) => event.queue == 0 && event.status > CL_COMPLETE,
-            _ => false,
-        };
         let awaited = self.pending.iter().flat_map(|next| &next.wait_list);
-        let mut unset = awaited.filter(|event| is_unset(event));
+        let mut unset = awaited.filter(|&&event| self.is_unset_user_event(event));
         let harmful = match object.c_type {
             "cl_event" => object.references == 1 && unset.any(|&event| event == handle),
-            _ => object.origin.is_some() && unset.next().is_some(),
+            _ => unset.any(|event| self.objects[event].context == object.context),
         };
         if harmful {
             let c_type = object.c_type;

@@ -8,7 +8,8 @@ use crate::call::{Call, Command};
 use crate::memory::{Allocation, Storage};
 use crate::objects::Object;
 use crate::schedule::Pending;
-use crate::{Config, Launch, commands};
+use crate::stall::StallPoint;
+use crate::{Config, Launch, commands, quirks};
 
 /// The handle or pointer that a command returns (0 if neither), or its error code.
 pub(crate) type Outcome<T = usize> = Result<T, cl_int>;
@@ -48,6 +49,8 @@ pub(crate) struct State {
     pub hooks: Vec<Hook>,
     /// Each may decide the status with which an accepted command ends.
     pub execution_hooks: Vec<Hook>,
+    /// Each holds up the next call of its command.
+    pub stalls: Vec<StallPoint>,
     pub replies: BTreeMap<cl_uint, Outcome<Vec<u8>>>,
     pub kernel_bodies: BTreeMap<String, KernelBody>,
 }
@@ -75,6 +78,7 @@ impl State {
 
     pub fn serve(&mut self, command: &Command, call: &Call, record_only: bool) -> Outcome {
         self.check_handles(command, call)?;
+        quirks::act_out(self, call)?;
         match consult(&mut self.hooks, call) {
             Some(CL_SUCCESS) => Ok(0),
             Some(code) => Err(code),

@@ -158,7 +158,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -211,7 +211,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -264,7 +264,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -317,7 +317,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -367,7 +367,7 @@ impl crate::ext::ArmSharedVirtualMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",

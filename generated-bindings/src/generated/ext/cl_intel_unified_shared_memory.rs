@@ -308,7 +308,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -360,7 +360,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -413,7 +413,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -466,7 +466,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -517,7 +517,7 @@ impl crate::ext::IntelUnifiedSharedMemory {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",

@@ -243,7 +243,7 @@ impl crate::ext::KhrD3d11Sharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -298,7 +298,7 @@ impl crate::ext::KhrD3d11Sharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",

@@ -295,7 +295,7 @@ impl crate::ext::KhrGlSharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",
@@ -350,7 +350,7 @@ impl crate::ext::KhrGlSharing {
             &[event_wait_list.len()],
             "num_events_in_wait_list",
         )?;
-        let event_wait_list = marshal::wait_list(
+        let event_wait_list = crate::objects::event::WaitList::for_extension(
             driver,
             event_wait_list,
             "event_wait_list",

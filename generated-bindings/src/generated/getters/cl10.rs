@@ -91,7 +91,7 @@ impl crate::Device {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetDeviceInfo(self.as_raw(), query, room, place, used)
+                        .clGetDeviceInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -483,7 +483,7 @@ impl crate::Context {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetContextInfo(self.as_raw(), query, room, place, used)
+                        .clGetContextInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -529,7 +529,7 @@ impl crate::Queue {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetCommandQueueInfo(self.as_raw(), query, room, place, used)
+                        .clGetCommandQueueInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -584,7 +584,7 @@ impl crate::MemObject {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetMemObjectInfo(self.as_raw(), query, room, place, used)
+                        .clGetMemObjectInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -734,7 +734,7 @@ impl crate::Sampler {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetSamplerInfo(self.as_raw(), query, room, place, used)
+                        .clGetSamplerInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -798,7 +798,7 @@ impl crate::Program {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetProgramInfo(self.as_raw(), query, room, place, used)
+                        .clGetProgramInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -866,7 +866,7 @@ impl crate::Program {
                     driver
                         .functions()
                         .clGetProgramBuildInfo(
-                            self.as_raw(),
+                            self.0.raw(),
                             device.as_raw(),
                             query,
                             room,
@@ -920,7 +920,7 @@ impl crate::KernelHandle {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetKernelInfo(self.as_raw(), query, room, place, used)
+                        .clGetKernelInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -981,7 +981,7 @@ impl crate::KernelHandle {
                     driver
                         .functions()
                         .clGetKernelWorkGroupInfo(
-                            self.as_raw(),
+                            self.0.raw(),
                             device.as_raw(),
                             query,
                             room,
@@ -1055,7 +1055,7 @@ impl crate::Event {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetEventInfo(self.as_raw(), query, room, place, used)
+                        .clGetEventInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }
@@ -1084,15 +1084,6 @@ impl crate::Event {
         self.event_info(sys::CL_EVENT_REFERENCE_COUNT).unsigned()
     }
 
-    /// Queries `CL_EVENT_COMMAND_EXECUTION_STATUS`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_EVENT_COMMAND_EXECUTION_STATUS).
-    #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
-    #[inline]
-    pub fn command_execution_status(&self) -> Result<crate::ExecutionStatus> {
-        self.event_info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)
-            .value()
-            .map(crate::ExecutionStatus::from_raw)
-    }
-
     /// Starts a query of `clGetEventProfilingInfo`.
     #[inline]
     #[allow(dead_code)]
@@ -1110,7 +1101,7 @@ impl crate::Event {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetEventProfilingInfo(self.as_raw(), query, room, place, used)
+                        .clGetEventProfilingInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }

@@ -194,7 +194,7 @@ impl crate::KernelHandle {
                     driver
                         .functions()
                         .clGetKernelArgInfo(
-                            self.as_raw(),
+                            self.0.raw(),
                             arg_index,
                             query,
                             room,

@@ -85,7 +85,7 @@ impl crate::KernelHandle {
                     driver
                         .functions()
                         .clGetKernelSubGroupInfo(
-                            self.as_raw(),
+                            self.0.raw(),
                             device.as_raw(),
                             query,
                             size_of_val(input),

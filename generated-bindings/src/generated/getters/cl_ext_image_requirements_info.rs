@@ -35,7 +35,7 @@ impl crate::Context {
                     driver
                         .functions()
                         .clGetImageRequirementsInfoEXT(
-                            self.as_raw(),
+                            self.0.raw(),
                             properties.as_ptr(),
                             flags.as_raw(),
                             image_format

@@ -25,7 +25,7 @@ impl crate::AcceleratorIntel {
                     driver
                         .functions()
                         .clGetAcceleratorInfoINTEL(
-                            self.as_raw(),
+                            self.0.raw(),
                             query,
                             room,
                             place,

@@ -83,7 +83,7 @@ impl crate::Context {
                     driver
                         .functions()
                         .clGetMemAllocInfoINTEL(
-                            self.as_raw(),
+                            self.0.raw(),
                             ptr,
                             query,
                             room,

@@ -60,7 +60,7 @@ impl crate::CommandBufferKhr {
                     driver
                         .functions()
                         .clGetCommandBufferInfoKHR(
-                            self.as_raw(),
+                            self.0.raw(),
                             query,
                             room,
                             place,

@@ -38,7 +38,7 @@ impl crate::MutableCommandKhr {
                     driver
                         .functions()
                         .clGetMutableCommandInfoKHR(
-                            self.as_raw(),
+                            self.0.raw(),
                             query,
                             room,
                             place,

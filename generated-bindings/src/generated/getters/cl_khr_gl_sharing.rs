@@ -82,7 +82,7 @@ impl crate::MemObject {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetGLTextureInfo(self.as_raw(), query, room, place, used)
+                        .clGetGLTextureInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }

@@ -44,7 +44,7 @@ impl crate::SemaphoreKhr {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetSemaphoreInfoKHR(self.as_raw(), query, room, place, used)
+                        .clGetSemaphoreInfoKHR(self.0.raw(), query, room, place, used)
                 },
             )
         }

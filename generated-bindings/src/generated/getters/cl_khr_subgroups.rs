@@ -32,7 +32,7 @@ impl crate::KernelHandle {
                     driver
                         .functions()
                         .clGetKernelSubGroupInfoKHR(
-                            self.as_raw(),
+                            self.0.raw(),
                             in_device.as_raw(),
                             query,
                             size_of_val(input),

@@ -43,7 +43,7 @@ impl crate::Device {
                     driver
                         .functions()
                         .clGetDeviceImageInfoQCOM(
-                            self.as_raw(),
+                            self.0.raw(),
                             image_width,
                             image_height,
                             &image_format,

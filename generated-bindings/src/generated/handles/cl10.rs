@@ -19,7 +19,7 @@ impl Device {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_device_id {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -31,7 +31,7 @@ impl Device {
         platform: crate::Platform,
         raw: sys::cl_device_id,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -52,13 +52,13 @@ impl handle::Kind for Device {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         #[cfg(feature = "cl12")] unsafe { cl.clRetainDevice(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         #[cfg(feature = "cl12")] unsafe { cl.clReleaseDevice(raw.cast())? };
         Ok(())
     }
@@ -77,7 +77,7 @@ impl Context {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_context {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -89,7 +89,7 @@ impl Context {
         platform: crate::Platform,
         raw: sys::cl_context,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -110,13 +110,13 @@ impl handle::Kind for Context {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainContext(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseContext(raw.cast())? };
         Ok(())
     }
@@ -135,7 +135,7 @@ impl Queue {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_command_queue {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -147,7 +147,7 @@ impl Queue {
         platform: crate::Platform,
         raw: sys::cl_command_queue,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -168,13 +168,13 @@ impl handle::Kind for Queue {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainCommandQueue(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseCommandQueue(raw.cast())? };
         Ok(())
     }
@@ -191,9 +191,11 @@ pub struct MemObject(pub(crate) handle::Handle<state::MemObjectState>);
 
 impl MemObject {
     /// The raw handle, which stays valid while `self` does.
+    ///
+    /// If the memory has yet to be zeroed, this does that first and waits. It gives null if zeroing fails.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_mem {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -202,7 +204,7 @@ impl MemObject {
     /// `raw` must be null, which is an error, or a live `cl_mem` of `platform`.
     #[inline]
     pub unsafe fn from_raw(platform: crate::Platform, raw: sys::cl_mem) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -223,13 +225,13 @@ impl handle::Kind for MemObject {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainMemObject(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseMemObject(raw.cast())? };
         Ok(())
     }
@@ -248,7 +250,7 @@ impl Program {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_program {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -260,7 +262,7 @@ impl Program {
         platform: crate::Platform,
         raw: sys::cl_program,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -281,13 +283,13 @@ impl handle::Kind for Program {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainProgram(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseProgram(raw.cast())? };
         Ok(())
     }
@@ -300,13 +302,13 @@ impl handle::Kind for Program {
 #[doc(alias = "clRetainKernel")]
 #[doc(alias = "clReleaseKernel")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct KernelHandle(pub(crate) handle::Handle<()>);
+pub struct KernelHandle(pub(crate) handle::Handle<state::KernelHandleState>);
 
 impl KernelHandle {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_kernel {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -318,7 +320,7 @@ impl KernelHandle {
         platform: crate::Platform,
         raw: sys::cl_kernel,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -332,20 +334,20 @@ impl KernelHandle {
 
 #[allow(unused_variables)]
 impl handle::Kind for KernelHandle {
-    type State = ();
+    type State = state::KernelHandleState;
     #[inline]
-    fn wrap(handle: handle::Handle<()>) -> Self {
+    fn wrap(handle: handle::Handle<state::KernelHandleState>) -> Self {
         Self(handle)
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainKernel(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseKernel(raw.cast())? };
         Ok(())
     }
@@ -364,7 +366,7 @@ impl Event {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_event {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -376,7 +378,7 @@ impl Event {
         platform: crate::Platform,
         raw: sys::cl_event,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -397,13 +399,13 @@ impl handle::Kind for Event {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainEvent(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseEvent(raw.cast())? };
         Ok(())
     }
@@ -422,7 +424,7 @@ impl Sampler {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_sampler {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -434,7 +436,7 @@ impl Sampler {
         platform: crate::Platform,
         raw: sys::cl_sampler,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -455,13 +457,13 @@ impl handle::Kind for Sampler {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainSampler(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseSampler(raw.cast())? };
         Ok(())
     }

@@ -19,7 +19,7 @@ impl AcceleratorIntel {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_accelerator_intel {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -31,7 +31,7 @@ impl AcceleratorIntel {
         platform: crate::Platform,
         raw: sys::cl_accelerator_intel,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -52,13 +52,13 @@ impl handle::Kind for AcceleratorIntel {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainAcceleratorINTEL(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseAcceleratorINTEL(raw.cast())? };
         Ok(())
     }

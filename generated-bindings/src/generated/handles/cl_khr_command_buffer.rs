@@ -19,7 +19,7 @@ impl CommandBufferKhr {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_command_buffer_khr {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -31,7 +31,7 @@ impl CommandBufferKhr {
         platform: crate::Platform,
         raw: sys::cl_command_buffer_khr,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 
@@ -52,13 +52,13 @@ impl handle::Kind for CommandBufferKhr {
     }
     #[inline]
     unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clRetainCommandBufferKHR(raw.cast())? };
         Ok(())
     }
     #[inline]
     unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseCommandBufferKHR(raw.cast())? };
         Ok(())
     }
@@ -75,7 +75,7 @@ impl MutableCommandKhr {
     /// The raw handle, which stays valid while `self` does.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_mutable_command_khr {
-        self.0.raw().cast()
+        self.0.raw_for_user()
     }
 
     /// Wraps a raw handle. The caller keeps any reference that it has.
@@ -87,7 +87,7 @@ impl MutableCommandKhr {
         platform: crate::Platform,
         raw: sys::cl_mutable_command_khr,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is null, or a live object of this kind on `platform`.
         unsafe { handle::Kind::share(platform, raw.cast()) }
     }
 

@@ -1,54 +1,91 @@
 //! Events: waiting, profiling, callbacks and futures.
 
+mod outcome;
 mod user;
+mod wait_list;
 
+pub(crate) use outcome::Outcome;
 pub use user::UserEvent;
+pub(crate) use wait_list::WaitList;
 
-use crate::objects::callback;
-use crate::objects::command::{Backoff, wait_list};
-use crate::objects::family::Family;
-use crate::objects::state::raw_query;
-use crate::objects::support::convert::count;
-use crate::objects::support::handle::{Kind, State, lock};
-use crate::{Context, Error, ErrorCode, Event, ExecutionStatus, Platform, Queue, Result, sys};
+use crate::objects::order::Submission;
+use crate::objects::support::handle::{Handle, KeepAlive, Kind, Reference, State};
+use crate::objects::support::info::raw_query;
+use crate::objects::support::sync::lock;
+use crate::objects::wait::{RawEvent, Status, callback};
+use crate::{Context, ErrorCode, Event, ExecutionStatus, Platform, Queue, Result, sys};
 use std::ffi::c_void;
 use std::pin::Pin;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
 use std::time::Duration;
+use user::Stage;
 
 pub(crate) struct EventState {
-    source: Source,
+    raw: RawEvent,
+    /// `None` if no user event can make it fail.
+    outcome: Option<Arc<Outcome>>,
     /// Not empty exactly while a callback is set to wake them.
     wakers: Mutex<Vec<Waker>>,
+    /// Declared last, so that the event is released before its queue and its context.
+    source: Source,
 }
 
+#[derive(Clone)]
 enum Source {
-    Command(Queue),
-    User(Context),
+    /// A command, with its index on the queue's timeline. That is zero if clbind did not enqueue it.
+    Command { queue: Queue, index: u64 },
+    /// A user event, or a fence of another API. One that clbind did not create counts as set.
+    User {
+        stage: Arc<Mutex<Stage>>,
+        context: Context,
+    },
+}
+
+impl EventState {
+    fn new(raw: RawEvent, source: Source, outcome: Option<Arc<Outcome>>) -> Self {
+        Self {
+            raw,
+            outcome,
+            wakers: Mutex::new(Vec::new()),
+            source,
+        }
+    }
 }
 
 impl State for EventState {
-    // The specification exempts events, and an unset one is kept by its `UserEvent`.
-    const GATED: bool = false;
-
     #[inline]
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self> {
-        // SAFETY: the event is live, and each decoder is its query's.
-        let source = unsafe {
-            match raw_query!(platform.clGetEventInfo(raw, CL_EVENT_COMMAND_QUEUE))
-                .optional_handle()?
-            {
-                Some(queue) => Source::Command(queue),
-                None => Source::User(
-                    raw_query!(platform.clGetEventInfo(raw, CL_EVENT_CONTEXT)).handle()?,
-                ),
-            }
-        };
-        Ok(Self {
-            source,
-            wakers: Mutex::default(),
-        })
+        if let Some(user_event) = Handle::<Self>::find(platform, raw) {
+            let state = user_event.state();
+            return Ok(Self::new(
+                state.raw.clone(),
+                state.source.clone(),
+                state.outcome.clone(),
+            ));
+        }
+        // SAFETY: the event is live, and each decoder is its query's. The handle that gets this state
+        // has a reference, and whatever clones the `RawEvent` also keeps that handle.
+        unsafe {
+            let queue: Option<Queue> =
+                raw_query!(platform.clGetEventInfo(raw, CL_EVENT_COMMAND_QUEUE))
+                    .optional_handle()?;
+            let must_poll = queue
+                .as_ref()
+                .is_some_and(|queue| queue.timeline().must_poll());
+            let source = match queue {
+                Some(queue) => Source::Command { queue, index: 0 },
+                None => Source::User {
+                    stage: Arc::new(Mutex::new(Stage::Set)),
+                    context: raw_query!(platform.clGetEventInfo(raw, CL_EVENT_CONTEXT)).handle()?,
+                },
+            };
+            Ok(Self::new(
+                RawEvent::borrow(platform.functions(), raw.cast(), must_poll),
+                source,
+                None,
+            ))
+        }
     }
 }
 
@@ -66,62 +103,53 @@ pub struct Profile {
 impl Event {
     /// Blocks until the command has ended. If it failed, the error has its status as the code.
     pub fn wait(&self) -> Result<()> {
-        // Oclgrind's flush would run later commands too, and on the callback thread at that.
-        if self.cached_context().family() != Family::Oclgrind {
+        // Where a flush runs the commands, it would run later ones too. The wait itself suffices there.
+        if !self.cached_context().quirks().flush_runs_commands {
             self.flush()?;
         }
-        self.poll_if_waiting_may_hang();
-        // SAFETY: the list is this one live event.
-        let waited = unsafe {
-            self.cached_platform()
-                .functions()
-                .clWaitForEvents(1, &self.as_raw())
-        };
-        self.has_ended().and(waited)
+        self.raw_event().wait()?;
+        self.note_complete()
     }
 
     /// Blocks until all `events`, of one context, have ended, and gives the first failure.
     #[doc(alias = "clWaitForEvents")]
     #[inline]
     pub fn wait_all(events: &[&Event]) -> Result<()> {
-        let Some(context) = events.first().map(|first| first.cached_context()) else {
-            return Ok(());
-        };
-        let list = wait_list(context, None, events)?;
+        for event in events {
+            events[0]
+                .cached_context()
+                .check_same(event.cached_context(), "an event of the wait list")?;
+            event.flush()?;
+        }
         events
             .iter()
-            .for_each(|event| event.poll_if_waiting_may_hang());
-        // SAFETY: the events are live and of this context.
-        let waited = unsafe {
-            context
-                .cl()
-                .clWaitForEvents(count(list.len())?, list.as_ptr())
-        };
-        for event in events {
-            event.has_ended()?;
-        }
-        waited
-    }
-
-    /// Lets the command end first where the driver's own wait can deadlock. That wait reports any failure.
-    fn poll_if_waiting_may_hang(&self) {
-        if self.queue().is_some_and(Queue::is_fragile) {
-            let mut backoff = Backoff::new();
-            while matches!(self.command_execution_status(), Ok(status) if status.as_raw() > sys::CL_COMPLETE)
-            {
-                backoff.pause();
-            }
-        }
+            .map(|event| event.wait())
+            .fold(Ok(()), Result::and)
     }
 
     /// Whether the command has completed, without blocking. A command that failed is an error.
     pub fn is_complete(&self) -> Result<bool> {
         self.flush()?;
-        if !self.has_ended()? {
-            return Ok(false);
+        match self.raw_event().poll()? {
+            Status::Pending => Ok(false),
+            Status::Complete => self.note_complete().map(|()| true),
+            Status::Failed(error) => Err(error),
         }
-        // Seeing the status does not synchronise memory; waiting does.
-        self.wait().map(|()| true)
+    }
+
+    /// How far the command has got. Once it has failed, this is its negative error code.
+    ///
+    /// Seeing `COMPLETE` does not make the command's writes visible; [`is_complete`](Self::is_complete) does.
+    #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
+    #[inline]
+    pub fn command_execution_status(&self) -> Result<ExecutionStatus> {
+        let mut status = self.raw_event().execution_status()?;
+        if status == sys::CL_COMPLETE
+            && let Err(error) = self.check_outcome()
+        {
+            status = error.code().map_or(status, ErrorCode::as_raw);
+        }
+        Ok(ExecutionStatus::from_raw(status))
     }
 
     /// The times of a command on a queue with profiling. Blocks until it has ended.
@@ -130,10 +158,8 @@ impl Event {
     pub fn profile(&self) -> Result<Profile> {
         self.wait()?;
         let between = |from: u64, to: u64| Duration::from_nanos(to.saturating_sub(from));
-        let (submit, start) = (
-            self.profiling_command_submit()?,
-            self.profiling_command_start()?,
-        );
+        let submit = self.profiling_command_submit()?;
+        let start = self.profiling_command_start()?;
         Ok(Profile {
             queued: between(self.profiling_command_queued()?, submit),
             submitted: between(submit, start),
@@ -157,93 +183,78 @@ impl Event {
         callback: impl FnOnce(Result<()>) + Send + 'static,
     ) -> Result<()> {
         self.flush()?;
-        callback::watch(self, status, Box::new(callback))
+        let event = self.clone();
+        let closure =
+            move |result: Result<()>| callback(result.and_then(|()| event.check_outcome()));
+        callback::watch(self.raw_event(), status.as_raw(), Box::new(closure))
     }
 
-    /// # Safety
-    /// The caller must own a reference to `raw`, the event of a command on `queue`.
-    pub(crate) unsafe fn of_command(queue: &Queue, raw: sys::cl_event) -> Self {
-        let state = EventState {
-            source: Source::Command(queue.clone()),
-            wakers: Mutex::default(),
+    fn new(state: EventState) -> Self {
+        let platform = state.source.context().cached_platform();
+        let reference = Reference::held_by(platform.functions(), state.raw.as_raw().cast(), None);
+        // SAFETY: the state's `RawEvent` keeps the event alive.
+        unsafe { Self::from_reference(platform, reference, state) }
+    }
+
+    pub(crate) fn of_command(
+        queue: &Queue,
+        submission: Submission,
+        outcome: Option<Arc<Outcome>>,
+    ) -> Self {
+        let source = Source::Command {
+            queue: queue.clone(),
+            index: submission.index,
         };
-        // SAFETY: the caller's promise.
-        unsafe { Self::own(queue.cached_platform(), raw.cast(), None, state) }
+        Self::new(EventState::new(submission.event, source, outcome))
     }
 
-    /// Like `wait`, but outlasts the command even if waiting fails: for one that uses host memory.
-    pub(crate) fn outlast(&self) -> Result<()> {
-        let result = self.wait();
-        // A driver that fails this many calls in a row has lost its device, and the command with it.
-        let mut patience = 1000;
-        while result.is_err() && patience > 0 {
-            let _ = self.wait();
-            match self.command_execution_status() {
-                Ok(status) if status.as_raw() <= sys::CL_COMPLETE => break,
-                Ok(_) => patience = 1000,
-                Err(_) => patience -= 1,
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        result
+    /// Like `wait`, but does not return before the command has ended even if waiting fails.
+    pub(crate) fn wait_until_ended(&self) -> Result<()> {
+        self.raw_event().retry_until_ended(&|| self.wait())
     }
 
-    /// Why the command has failed, if it has, without blocking.
-    pub(crate) fn failure(&self) -> Result<Option<Error>> {
-        let status = self.command_execution_status()?.as_raw();
-        if status != sys::CL_COMPLETE {
-            return Ok(outcome(status).err());
-        }
-        // Intel's runtime calls a failed command complete, and tells only those who wait.
-        // SAFETY: the list is this one live event.
-        match unsafe {
-            self.cached_platform()
-                .functions()
-                .clWaitForEvents(1, &self.as_raw())
-        } {
-            Err(error)
-                if error.code() == Some(ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) =>
-            {
-                Ok(Some(error))
-            }
-            waited => waited.map(|()| None),
-        }
-    }
-
-    /// Whether the status is `COMPLETE`; a negative one is an error.
+    /// Drops `value` once the command, whose queue must have been flushed, has ended.
     #[inline]
-    fn has_ended(&self) -> Result<bool> {
-        let status = self.command_execution_status()?.as_raw();
-        outcome(status).map(|()| status == sys::CL_COMPLETE)
+    pub(crate) fn drop_after(&self, value: KeepAlive) {
+        callback::drop_after(self.raw_event(), Arc::new((value, self.clone())));
+    }
+
+    /// Tells the timeline that the driver has completed the command, and gives the command's outcome.
+    fn note_complete(&self) -> Result<()> {
+        if let Source::Command { queue, index } = &self.0.state().source {
+            queue.timeline().note_complete(*index);
+        }
+        self.check_outcome()
+    }
+
+    fn check_outcome(&self) -> Result<()> {
+        match &self.0.state().outcome {
+            Some(outcome) => outcome.check(),
+            None => Ok(()),
+        }
     }
 
     /// On several drivers a command makes no progress before its queue is flushed.
-    #[inline]
     pub(crate) fn flush(&self) -> Result<()> {
-        self.flush_unless_on(None)
+        self.cached_queue().map_or(Ok(()), Queue::flush)
     }
 
-    pub(crate) fn flush_unless_on(&self, waiter: Option<&Queue>) -> Result<()> {
-        match self.queue() {
-            Some(queue) if Some(queue) != waiter => queue.flush(),
-            _ => Ok(()),
-        }
+    #[inline]
+    pub(crate) fn raw_event(&self) -> &RawEvent {
+        &self.0.state().raw
     }
 
-    /// The command's queue; `None` for a user event.
-    pub(crate) fn queue(&self) -> Option<&Queue> {
+    /// The command's queue, without asking the driver. A user event has none.
+    fn cached_queue(&self) -> Option<&Queue> {
         match &self.0.state().source {
-            Source::Command(queue) => Some(queue),
-            Source::User(_) => None,
+            Source::Command { queue, .. } => Some(queue),
+            Source::User { .. } => None,
         }
     }
 
     /// The event's context, without asking the driver.
-    pub(crate) fn cached_context(&self) -> &Context {
-        match &self.0.state().source {
-            Source::Command(queue) => queue.cached_context(),
-            Source::User(context) => context,
-        }
+    fn cached_context(&self) -> &Context {
+        self.0.state().source.context()
     }
 
     #[inline]
@@ -253,12 +264,12 @@ impl Event {
     }
 }
 
-/// A negative status as the error that it stands for.
-pub(crate) fn outcome(status: i32) -> Result<()> {
-    if status < 0 {
-        Err(Error::driver("a queued command", status))
-    } else {
-        Ok(())
+impl Source {
+    fn context(&self) -> &Context {
+        match self {
+            Self::Command { queue, .. } => queue.cached_context(),
+            Self::User { context, .. } => context,
+        }
     }
 }
 
@@ -273,12 +284,12 @@ impl Future for Event {
         }
         let waker = task.waker().clone();
         let mut wakers = lock(&self.0.state().wakers);
-        let watched = !wakers.is_empty();
+        let is_watched = !wakers.is_empty();
         if !wakers.iter().any(|known| known.will_wake(&waker)) {
             wakers.push(waker);
         }
         drop(wakers);
-        if !watched {
+        if !is_watched {
             let event = self.clone();
             self.on_complete(move |_| event.wake_all())
                 .inspect_err(|_| self.wake_all())?;

@@ -2,8 +2,9 @@
 
 use super::region::Checked;
 use super::{Image, ImageRegion};
-use crate::objects::command::{Host, enqueue};
-use crate::objects::memory::Linear;
+use crate::objects::memory::Memory;
+use crate::objects::order::enqueue;
+use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
 use crate::{Borrows, Buffer, Commands, Options, Result};
 use bytemuck::Pod;
@@ -20,21 +21,26 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+        let (region, row_pitch, slice_pitch) =
             target.check_host(region.into(), size_of_val(data), "the slice")?;
+        let Checked { origin, size, .. } = region;
         // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[target.tracker.write()], Host::Borrowed, |slots| unsafe {
-            let host = data.as_ptr().cast();
-            enqueue!(slots.clEnqueueWriteImage(
-                target.as_raw(),
-                slots.blocking,
-                origin.as_ptr(),
-                size.as_ptr(),
-                row_pitch,
-                slice_pitch,
-                host
-            ))
-        })
+        self.submit(
+            &[target.write_access(&region)],
+            HostMemory::Borrowed,
+            |args| unsafe {
+                let host = data.as_ptr().cast();
+                enqueue!(args.clEnqueueWriteImage(
+                    target.0.raw(),
+                    args.blocking,
+                    origin.as_ptr(),
+                    size.as_ptr(),
+                    row_pitch,
+                    slice_pitch,
+                    host
+                ))
+            },
+        )
     }
 
     /// Copies a region of `source` into `out`, whose elements may be pixels, channels or bytes.
@@ -51,18 +57,22 @@ impl<O: Options> Commands<O> {
         let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
             source.check_host(region.into(), size_of_val(out), "the slice")?;
         // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[source.tracker.read()], Host::Borrowed, |slots| unsafe {
-            let host = out.as_mut_ptr().cast();
-            enqueue!(slots.clEnqueueReadImage(
-                source.as_raw(),
-                slots.blocking,
-                origin.as_ptr(),
-                size.as_ptr(),
-                row_pitch,
-                slice_pitch,
-                host
-            ))
-        })
+        self.submit(
+            &[source.memory().tracker.read()],
+            HostMemory::Borrowed,
+            |args| unsafe {
+                let host = out.as_mut_ptr().cast();
+                enqueue!(args.clEnqueueReadImage(
+                    source.0.raw(),
+                    args.blocking,
+                    origin.as_ptr(),
+                    size.as_ptr(),
+                    row_pitch,
+                    slice_pitch,
+                    host
+                ))
+            },
+        )
     }
 
     /// Copies a region of `source` to `origin` in `target`, which has the same format.
@@ -78,35 +88,35 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let from = source.check(region.into())?;
         let to = target.check(ImageRegion::new(origin, from.size))?;
-        let (format, other) = (source.format()?, target.format()?);
+        let format = source.format()?;
+        let other = target.format()?;
         if format != other {
             return refuse!(
                 InvalidInput,
                 "the images differ in format: {format:?} and {other:?}"
             );
         }
-        let whole = |image: &Image| 0..image.tracker.span.len();
         let overlap = match source.object == target.object {
             true => (0..3).all(|axis| from.origin[axis].abs_diff(origin[axis]) < from.size[axis]),
-            false => (source.tracker).overlaps(&whole(source), &target.tracker, &whole(target)),
+            false => source.memory().tracker.aliases(&target.memory().tracker),
         };
         if overlap {
             return refuse!(InvalidInput, "the source and the target of a copy overlap");
         }
-        if let Some(buffer) = source.stand_in()? {
+        if let Some(buffer) = source.buffer_for_commands()? {
             return self.copy_in(&buffer, from.in_line().start, target, &to);
         }
-        if let Some(buffer) = target.stand_in()? {
+        if let Some(buffer) = target.buffer_for_commands()? {
             return self.copy_out(source, &from, &buffer, to.in_line().start);
         }
         // SAFETY: the region fits both images, and `submit` checks the context.
         self.submit(
-            &[source.tracker.read(), target.tracker.write()],
-            Host::Untouched,
-            |slots| unsafe {
-                enqueue!(slots.clEnqueueCopyImage(
-                    source.as_raw(),
-                    target.as_raw(),
+            &[source.memory().tracker.read(), target.write_access(&to)],
+            HostMemory::Unused,
+            |args| unsafe {
+                enqueue!(args.clEnqueueCopyImage(
+                    source.0.raw(),
+                    target.0.raw(),
                     from.origin.as_ptr(),
                     to.origin.as_ptr(),
                     from.size.as_ptr()
@@ -126,22 +136,23 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let (from, offset) = in_buffer(source, region.into(), target, offset)?;
         #[cfg(feature = "cl12")]
-        if let Some(mut line) = source.go_between(&from)? {
+        if let Some(mut line) = source.intermediate_layer(&from)? {
             let row = line.check(ImageRegion::ALL)?;
             for layer in 0..from.size[1] {
                 let region =
                     ImageRegion::new([from.origin[0], from.origin[1] + layer, 0], row.size);
-                self.part().copy_image(source, region, &mut line, [0; 3])?;
-                self.part().copy_out(
+                self.without_event()
+                    .copy_image(source, region, &mut line, [0; 3])?;
+                self.without_event().copy_out(
                     &line,
                     &row,
-                    &target.linear,
+                    target.memory(),
                     offset + layer * row.row_bytes,
                 )?;
             }
-            return self.end_after(target.linear.tracker.write());
+            return self.end_of_parts(target.memory());
         }
-        self.copy_out(source, &from, &target.linear, offset)
+        self.copy_out(source, &from, target.memory(), offset)
     }
 
     /// The buffer has room for the region from byte `offset` on.
@@ -149,10 +160,10 @@ impl<O: Options> Commands<O> {
         &self,
         source: &Image,
         from: &Checked,
-        target: &Linear,
+        target: &Memory,
         offset: usize,
     ) -> Result<O::Output> {
-        if let Some(buffer) = source.stand_in()? {
+        if let Some(buffer) = source.buffer_for_commands()? {
             return self.copy_bytes(
                 &buffer,
                 from.in_line(),
@@ -160,14 +171,19 @@ impl<O: Options> Commands<O> {
                 offset..offset + from.row_bytes,
             );
         }
-        let (buffer, start) = target.for_shaped_copy()?;
+        let (buffer, start) = target.buffer_for_region_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
-            &[source.tracker.read(), target.tracker.write()],
-            Host::Untouched,
-            |slots| unsafe {
-                enqueue!(slots.clEnqueueCopyImageToBuffer(
-                    source.as_raw(),
+            &[
+                source.memory().tracker.read(),
+                target
+                    .tracker
+                    .overwrite(&(offset..offset + from.packed_size()?)),
+            ],
+            HostMemory::Unused,
+            |args| unsafe {
+                enqueue!(args.clEnqueueCopyImageToBuffer(
+                    source.0.raw(),
                     buffer,
                     from.origin.as_ptr(),
                     from.size.as_ptr(),
@@ -188,43 +204,54 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let (to, offset) = in_buffer(target, region.into(), source, offset)?;
         #[cfg(feature = "cl12")]
-        if let Some(line) = target.go_between(&to)? {
+        if let Some(line) = target.intermediate_layer(&to)? {
             let row = line.check(ImageRegion::ALL)?;
             for layer in 0..to.size[1] {
-                self.part()
-                    .copy_in(&source.linear, offset + layer * row.row_bytes, &line, &row)?;
-                self.part().copy_image(
+                self.without_event().copy_in(
+                    source.memory(),
+                    offset + layer * row.row_bytes,
+                    &line,
+                    &row,
+                )?;
+                self.without_event().copy_image(
                     &line,
                     ..,
                     target,
                     [to.origin[0], to.origin[1] + layer, 0],
                 )?;
             }
-            return self.end_after(target.tracker.write());
+            return self.end_of_parts(target.memory());
         }
-        self.copy_in(&source.linear, offset, target, &to)
+        self.copy_in(source.memory(), offset, target, &to)
+    }
+
+    /// Ends a command that was made in parts, all of which wrote `target`.
+    #[cfg(feature = "cl12")]
+    fn end_of_parts(&self, target: &Memory) -> Result<O::Output> {
+        let access = target.tracker.write().only(&(0..0));
+        self.submit(&[access], HostMemory::Unused, |args| args.marker())
     }
 
     /// The buffer holds the region from byte `offset` on.
     fn copy_in(
         &self,
-        source: &Linear,
+        source: &Memory,
         offset: usize,
         target: &Image,
         to: &Checked,
     ) -> Result<O::Output> {
-        if let Some(buffer) = target.stand_in()? {
+        if let Some(buffer) = target.buffer_for_commands()? {
             return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
         }
-        let (buffer, start) = source.for_shaped_copy()?;
+        let (buffer, start) = source.buffer_for_region_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
-            &[source.tracker.read(), target.tracker.write()],
-            Host::Untouched,
-            |slots| unsafe {
-                enqueue!(slots.clEnqueueCopyBufferToImage(
+            &[source.tracker.read(), target.write_access(to)],
+            HostMemory::Unused,
+            |args| unsafe {
+                enqueue!(args.clEnqueueCopyBufferToImage(
                     buffer,
-                    target.as_raw(),
+                    target.0.raw(),
                     start + offset,
                     to.origin.as_ptr(),
                     to.size.as_ptr()
@@ -236,12 +263,11 @@ impl<O: Options> Commands<O> {
 
 #[cfg(feature = "cl12")]
 impl Image {
-    /// One layer through which `region` goes to or from a buffer, where it cannot go directly: NVIDIA's
-    /// driver reaches only the first layer of a 1D array that way.
-    fn go_between(&self, region: &Checked) -> Result<Option<Self>> {
-        let context = self.tracker.context();
-        if self.kind != super::Kind::LineArray
-            || context.family() != crate::objects::family::Family::Nvidia
+    /// One layer through which `region` goes to or from a buffer, where it cannot go directly: some
+    /// drivers reach only the first layer of a 1D array that way.
+    fn intermediate_layer(&self, region: &Checked) -> Result<Option<Self>> {
+        let context = &self.memory().context;
+        if self.kind != super::Kind::LineArray || !context.quirks().image_1d_array_copy_skips_layers
         {
             return Ok(None);
         }
@@ -275,8 +301,8 @@ impl<O: Options<Output = ()>> Commands<O> {
             );
         }
         let mut out = crate::objects::support::convert::zeroed_vec::<T>(size / size_of::<T>())?;
-        crate::objects::memory::prefer_huge_pages(out.as_mut_ptr().cast(), size);
-        self.part().read_image(source, region, &mut out)?;
+        crate::objects::transfer::prefer_huge_pages(out.as_mut_ptr().cast(), size);
+        self.without_event().read_image(source, region, &mut out)?;
         Ok(out)
     }
 }
@@ -288,16 +314,16 @@ fn in_buffer<T: Pod>(
     buffer: &Buffer<T>,
     offset: usize,
 ) -> Result<(Checked, usize)> {
-    let start = buffer.linear.bytes::<T>(offset, 0)?.start;
-    let room = start..buffer.linear.size();
+    let start = buffer.memory().bytes::<T>(offset, 0)?.start;
+    let room = start..buffer.memory().size();
     let (checked, ..) = image.check_host(
         region.host_pitches(0, 0),
         room.len(),
         "the buffer from that offset on",
     )?;
-    if image.tracker.overlaps(
-        &(0..image.tracker.span.len()),
-        &buffer.linear.tracker,
+    if image.memory().tracker.overlaps(
+        &(0..image.memory().size()),
+        &buffer.memory().tracker,
         &(start..start + checked.packed_size()?),
     ) {
         return refuse!(

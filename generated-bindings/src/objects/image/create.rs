@@ -2,7 +2,8 @@
 
 use super::shape::{ImageShape, Shape};
 use super::{Image, Kind};
-use crate::objects::command::Tracker;
+use crate::objects::memory::MemObjectState;
+use crate::objects::order::Tracker;
 use crate::raw::error::refuse;
 use crate::{Allocator, Context, ImageFormat, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
@@ -59,14 +60,31 @@ impl Allocator<'_> {
         shape: impl ImageShape,
         host: *mut c_void,
     ) -> Result<Image> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `host` is what the flags call for, and the caller initialises the pixels before their use.
         unsafe { self.create_image(format, &shape.shape()?, host) }
     }
 
     #[inline]
     fn blank_image(self, format: ImageFormat, shape: &Shape<'_>) -> Result<Image> {
         let size = shape.layout(format)?.size;
-        let Some((backing, tracker)) = shape.backing else {
+        let Some(backing) = shape.backing else {
+            #[cfg(feature = "cl12")]
+            if super::zeroing::can_zero_later(self.context, format, size) {
+                let shape = &shape.without_pitches();
+                // SAFETY: these flags need no pointer, and the tracker has the image zeroed before it is read.
+                return unsafe {
+                    let raw = self.with_safe_flags(MemFlags::empty())?.create_raw_image(
+                        format,
+                        shape,
+                        null_mut(),
+                    )?;
+                    self.own_image(
+                        raw,
+                        shape,
+                        super::zeroing::zeroed_tracker(self.context, raw, shape.extent),
+                    )
+                };
+            }
             return self.copied_image(
                 format,
                 shape,
@@ -80,16 +98,16 @@ impl Allocator<'_> {
                 "the pixels of a 1D buffer image must be those of a buffer"
             );
         }
-        if is_buffer && size > tracker.span.len() {
+        if is_buffer && size > backing.memory().size() {
             return refuse!(
                 OutOfBounds,
                 "the image needs {size} bytes, but its buffer has {}",
-                tracker.span.len()
+                backing.memory().size()
             );
         }
         // SAFETY: the pixels are those of initialised memory.
         unsafe {
-            self.vetted(MemFlags::empty())?
+            self.with_safe_flags(MemFlags::empty())?
                 .create_image(format, shape, null_mut())
         }
     }
@@ -111,22 +129,12 @@ impl Allocator<'_> {
                 data.len()
             );
         }
-        // Oclgrind ignores a description's pitches, and PoCL that of a 1D array's layers.
+        // Some drivers ignore a description's pitches.
         let data = layout.pack(data);
-        let shape = &Shape {
-            row_pitch: 0,
-            slice_pitch: 0,
-            #[cfg(feature = "cl12")]
-            raw: sys::cl_image_desc {
-                image_row_pitch: 0,
-                image_slice_pitch: 0,
-                ..shape.raw
-            },
-            ..*shape
-        };
+        let shape = &shape.without_pitches();
         // SAFETY: the driver only reads the slice, which is long enough, during the call.
         unsafe {
-            self.vetted(MemFlags::COPY_HOST_PTR)?.create_image(
+            self.with_safe_flags(MemFlags::COPY_HOST_PTR)?.create_image(
                 format,
                 shape,
                 data.as_ptr().cast_mut().cast(),
@@ -143,28 +151,64 @@ impl Allocator<'_> {
         shape: &Shape<'_>,
         host: *mut c_void,
     ) -> Result<Image> {
-        let (tracker, parent) = match shape.backing {
-            Some((object, tracker)) => (tracker.clone(), object.0.as_parent()),
-            // An image is mapped and ordered as a whole, so any span will do.
-            None => (Tracker::new(self.context, 1), None),
+        let tracker = match shape.backing {
+            Some(backing) => {
+                self.context
+                    .check_same(&backing.memory().context, "the image's buffer")?;
+                backing.memory().tracker.alias()
+            }
+            // An image is mapped and ordered as a whole, so one byte can stand for it.
+            None => Tracker::new(self.context.order(), 1),
         };
-        self.context
-            .check_same(tracker.context(), "the image's buffer")?;
-        let (cl, context, flags, format) = (
-            self.context.cl(),
-            self.context.as_raw(),
-            self.flags.as_raw(),
-            &format.to_raw(),
-        );
+        // SAFETY: `host` is what the flags call for, and the image comes with one reference.
+        unsafe { self.own_image(self.create_raw_image(format, shape, host)?, shape, tracker) }
+    }
+
+    /// # Safety
+    /// The caller must own a reference to `raw`, an image of this shape that this allocator made.
+    #[inline]
+    unsafe fn own_image(
+        self,
+        raw: sys::cl_mem,
+        shape: &Shape<'_>,
+        tracker: Tracker,
+    ) -> Result<Image> {
+        // An image inherits `READ_ONLY` from its buffer, and may not override it.
+        let flags = match shape.backing {
+            Some(backing) if backing.memory().is_read_only => MemFlags::READ_ONLY,
+            _ => self.flags,
+        };
+        let mut state = MemObjectState::new(self.context, raw, flags, tracker);
+        state.parent = shape.backing.cloned();
+        // SAFETY: the caller hands over its reference.
+        let object = unsafe {
+            MemObject::own_new(state, shape.backing.map(|backing| backing.0.keep_alive()))
+        };
+        Image::new(object, shape.kind, shape.extent)
+    }
+
+    /// # Safety
+    /// `host` must be what the flags call for, and the shape's buffer be of this context.
+    #[inline]
+    unsafe fn create_raw_image(
+        self,
+        format: ImageFormat,
+        shape: &Shape<'_>,
+        host: *mut c_void,
+    ) -> Result<sys::cl_mem> {
+        let cl = self.context.cl();
+        let context = self.context.as_raw();
+        let flags = self.flags.as_raw();
+        let format = &format.to_raw();
         let Shape {
             extent: [width, height, depth],
             row_pitch,
             slice_pitch,
             ..
         } = *shape;
-        // SAFETY: the caller's promise, and the image comes with one reference.
-        let object = unsafe {
-            let raw: sys::cl_mem = match shape.kind {
+        // SAFETY: the context is live, and `host` and the description suit the flags.
+        unsafe {
+            match shape.kind {
                 #[cfg(feature = "cl30")]
                 _ if !self.properties.is_empty() => cl.clCreateImageWithProperties(
                     context,
@@ -178,7 +222,7 @@ impl Allocator<'_> {
                 _ if cl.clCreateImage.is_some() => {
                     cl.clCreateImage(context, flags, format, &shape.raw, host)
                 }
-                _ if parent.is_some() || shape.has_levels_or_samples => {
+                _ if shape.backing.is_some() || shape.has_levels_or_samples => {
                     Err(crate::Error::missing("clCreateImage"))
                 }
                 Kind::Plane => {
@@ -196,9 +240,7 @@ impl Allocator<'_> {
                     host,
                 ),
                 _ => Err(crate::Error::missing("clCreateImage")),
-            }?;
-            MemObject::tracked(raw, &tracker, parent)
-        };
-        Image::new(object, tracker, shape.kind, shape.extent)
+            }
+        }
     }
 }

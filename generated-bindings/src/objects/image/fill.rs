@@ -1,7 +1,8 @@
 //! Filling pixels with a colour of the type that their format demands.
 
 use super::{Image, ImageRegion};
-use crate::objects::command::{Host, enqueue};
+use crate::objects::order::enqueue;
+use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
 use crate::{ChannelDataType, ChannelOrder, Commands, ImageFormat, Options, Result};
 
@@ -84,10 +85,11 @@ impl<O: Options> Commands<O> {
         let region = target.check(region.into())?;
         let format = target.format()?;
         let color = color.into();
-        if let Some(buffer) = target.stand_in()? {
+        if let Some(buffer) = target.buffer_for_commands()? {
             // The driver converts the colour, on an image of one pixel.
-            let context = target.tracker.context();
-            let (queue, mut pixel) = (context.service_queue()?, context.image(format, [1, 1])?);
+            let context = &target.memory().context;
+            let queue = context.service_commands(self.queue.cached_device())?;
+            let mut pixel = context.image(format, [1, 1])?;
             queue.fill_image(&mut pixel, .., color)?;
             return self.fill_bytes(
                 &buffer,
@@ -97,13 +99,17 @@ impl<O: Options> Commands<O> {
         }
         let color = color.words_for(format)?;
         // SAFETY: the region is checked, the driver copies the colour, and `submit` checks the context.
-        self.submit(&[target.tracker.write()], Host::Untouched, |slots| unsafe {
-            enqueue!(slots.clEnqueueFillImage(
-                target.as_raw(),
-                color.as_ptr().cast(),
-                region.origin.as_ptr(),
-                region.size.as_ptr()
-            ))
-        })
+        self.submit(
+            &[target.write_access(&region)],
+            HostMemory::Unused,
+            |args| unsafe {
+                enqueue!(args.clEnqueueFillImage(
+                    target.0.raw(),
+                    color.as_ptr().cast(),
+                    region.origin.as_ptr(),
+                    region.size.as_ptr()
+                ))
+            },
+        )
     }
 }

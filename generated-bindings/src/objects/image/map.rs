@@ -1,8 +1,8 @@
 //! Guards over pixels that are mapped on the host.
 
 use super::{Image, ImageRegion, Kind};
-use crate::objects::command::enqueue;
-use crate::objects::memory::{Linear, Mapping, Place};
+use crate::objects::memory::Mapping;
+use crate::objects::order::enqueue;
 use crate::raw::error::refuse;
 use crate::{Commands, Event, Options, Result, sys};
 use bytemuck::Pod;
@@ -72,22 +72,20 @@ impl<O: Options<Output = ()>> Commands<O> {
             );
         }
         let (mut row_pitch, mut slice_pitch) = (0, 0);
-        let memory = Linear {
-            raw: image.as_raw().cast(),
-            place: Place::Object,
-            tracker: image.tracker.clone(),
-        };
+        let memory = image.memory();
         // SAFETY: the region is checked, and `open` checks the context.
         let mapping = Mapping::open(
             &self.queue,
             self.wait_list(),
             memory,
-            flags != sys::CL_MAP_READ,
-            &mut |slots| unsafe {
-                let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
-                enqueue!(slots.clEnqueueMapImage(
-                    image.as_raw(),
-                    slots.blocking,
+            memory.tracker.access(flags != sys::CL_MAP_READ),
+            &(0..memory.size()),
+            &mut |args| unsafe {
+                let origin = region.origin.as_ptr();
+                let size = region.size.as_ptr();
+                enqueue!(args.clEnqueueMapImage(
+                    image.0.raw(),
+                    args.blocking,
                     flags,
                     origin,
                     size,
@@ -144,7 +142,7 @@ impl<T> MappedImage<'_, T> {
 
     /// The row at the region's second coordinate `y` and third `z`, or `None` outside it.
     pub fn row(&self, y: usize, z: usize) -> Option<&[T]> {
-        // SAFETY: the row is mapped, aligned and initialised, and the record refuses writers.
+        // SAFETY: the row is mapped, aligned and initialised, and ordering refuses writers.
         self.locate(y, z).map(|row| unsafe { &*row })
     }
 
@@ -178,7 +176,7 @@ impl<T> MappedImage<'_, T> {
 impl<T> MappedImageMut<'_, T> {
     /// The row at the region's second coordinate `y` and third `z`, or `None` outside it.
     pub fn row_mut(&mut self, y: usize, z: usize) -> Option<&mut [T]> {
-        // SAFETY: as for reading, and the record refuses every other use.
+        // SAFETY: as for reading, and ordering refuses every other use.
         self.0.locate(y, z).map(|row| unsafe { &mut *row })
     }
 

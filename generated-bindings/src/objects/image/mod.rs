@@ -8,6 +8,8 @@ mod format;
 mod map;
 mod region;
 mod shape;
+#[cfg(feature = "cl12")]
+mod zeroing;
 
 #[cfg(feature = "cl12")]
 pub use fill::Color;
@@ -15,8 +17,7 @@ pub use map::{MappedImage, MappedImageMut};
 pub use region::ImageRegion;
 pub use shape::ImageShape;
 
-use crate::objects::command::Tracker;
-use crate::objects::memory::Linear;
+use crate::objects::memory::Memory;
 use crate::raw::error::refuse;
 use crate::{Context, ImageFormat, MemObject, MemObjectType, Result, sys};
 
@@ -29,7 +30,6 @@ use crate::{Context, ImageFormat, MemObject, MemObjectType, Result, sys};
 #[derive(Clone)]
 pub struct Image {
     object: MemObject,
-    pub(crate) tracker: Tracker,
     pub(crate) kind: Kind,
     extent: [usize; 3],
     /// Bytes per pixel, as the driver reports it.
@@ -102,10 +102,10 @@ impl Image {
     /// it. Uses through any other handle to the same memory must be ordered by the caller.
     #[inline]
     pub unsafe fn from_raw(context: &Context, raw: sys::cl_mem) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        let (object, tracker) = unsafe { MemObject::import(context, raw)? };
+        // SAFETY: `raw` is a live memory object of this platform.
+        let object = unsafe { MemObject::import(context, raw)? };
         let kind = Kind::of(object.mem_type()?)?;
-        let mut image = Self::new(object, tracker, kind, [0; 3])?;
+        let mut image = Self::new(object, kind, [0; 3])?;
         let layers = match kind {
             #[cfg(feature = "cl12")]
             Kind::LineArray | Kind::PlaneArray => image.array_size()?,
@@ -116,10 +116,9 @@ impl Image {
     }
 
     #[inline]
-    fn new(object: MemObject, tracker: Tracker, kind: Kind, extent: [usize; 3]) -> Result<Self> {
+    fn new(object: MemObject, kind: Kind, extent: [usize; 3]) -> Result<Self> {
         let mut image = Self {
             object,
-            tracker,
             kind,
             extent,
             pixel: 0,
@@ -134,15 +133,16 @@ impl Image {
         Ok(image)
     }
 
-    /// The buffer of a 1D buffer image on PoCL, which refuses or crashes on fills and copies of the image.
+    /// The buffer of a 1D buffer image, on drivers where fills and copies must use it in place of the image.
     #[inline]
-    fn stand_in(&self) -> Result<Option<Linear>> {
+    fn buffer_for_commands(&self) -> Result<Option<Memory>> {
         #[cfg(feature = "cl12")]
-        if self.kind == Kind::LineInBuffer && self.tracker.context().family().is_pocl() {
-            return Ok(self.buffer()?.map(|buffer| Linear {
-                raw: buffer.as_raw().cast(),
-                place: crate::objects::memory::Place::Object,
-                tracker: self.tracker.clone(),
+        if self.kind == Kind::LineInBuffer
+            && self.memory().context.quirks().buffer_image_commands_crash
+        {
+            return Ok(self.buffer()?.map(|buffer| Memory {
+                location: crate::objects::memory::Location::of_object(buffer.0.raw()),
+                ..self.memory().alias()
             }));
         }
         Ok(None)
@@ -196,8 +196,8 @@ impl std::fmt::Debug for Image {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
-            "Image({:p}, {} of {:?})",
-            self.as_raw(),
+            "Image({:?}, {} of {:?})",
+            self.0,
             self.kind.name(),
             self.extent
         )

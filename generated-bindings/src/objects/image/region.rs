@@ -3,6 +3,7 @@
 use super::{Image, Kind};
 use crate::Result;
 use crate::objects::memory::extent;
+use crate::objects::order::Access;
 use crate::raw::error::refuse;
 
 /// A box of an image's pixels. `..` converts to the whole image.
@@ -65,6 +66,17 @@ pub(super) struct Checked {
 }
 
 impl Image {
+    /// What a command that writes every pixel of `region` does to this image.
+    #[inline]
+    pub(super) fn write_access(&self, region: &Checked) -> Access<'_> {
+        let tracker = &self.memory().tracker;
+        // An image over a buffer need not cover all of the buffer's bytes.
+        match region.size == self.extent && self.0.state().parent.is_none() {
+            true => tracker.overwrite(&(0..tracker.size())),
+            false => tracker.write(),
+        }
+    }
+
     #[inline]
     pub(super) fn check(&self, region: ImageRegion) -> Result<Checked> {
         let (origin, size, name) = (

@@ -1,7 +1,6 @@
 //! The kind, size and layout of a new image.
 
 use super::Kind;
-use crate::objects::command::Tracker;
 use crate::objects::memory::extent;
 use crate::raw::error::refuse;
 #[cfg(feature = "cl12")]
@@ -23,7 +22,7 @@ pub struct Shape<'a> {
     pub(super) row_pitch: usize,
     pub(super) slice_pitch: usize,
     /// The buffer or image that holds the pixels.
-    pub(super) backing: Option<(&'a MemObject, &'a Tracker)>,
+    pub(super) backing: Option<&'a MemObject>,
     pub(super) has_levels_or_samples: bool,
     #[cfg(feature = "cl12")]
     pub(super) raw: sys::cl_image_desc,
@@ -68,10 +67,20 @@ impl Sealed for ImageDescription<'_> {
             slice_pitch: self.slice_pitch,
             backing: self
                 .buffer
-                .map(|object| object.tracker().map(|tracker| (object, tracker)))
+                .map(|object| object.memory_for_commands().map(|_| object))
                 .transpose()?,
             has_levels_or_samples: self.num_mip_levels != 0 || self.num_samples != 0,
-            raw: self.to_raw(),
+            raw: sys::cl_image_desc {
+                // `to_raw` would ask for the buffer's handle as a user does, and so zero it now.
+                buffer: self
+                    .buffer
+                    .map_or(std::ptr::null_mut(), |object| object.0.raw()),
+                ..Self {
+                    buffer: None,
+                    ..*self
+                }
+                .to_raw()
+            },
         })
     }
 }
@@ -176,6 +185,21 @@ impl Layout {
 }
 
 impl Shape<'_> {
+    #[inline]
+    pub(super) fn without_pitches(&self) -> Self {
+        Self {
+            row_pitch: 0,
+            slice_pitch: 0,
+            #[cfg(feature = "cl12")]
+            raw: sys::cl_image_desc {
+                image_row_pitch: 0,
+                image_slice_pitch: 0,
+                ..self.raw
+            },
+            ..*self
+        }
+    }
+
     #[inline]
     pub(super) fn packed(kind: Kind, extent: [usize; 3]) -> Self {
         #[cfg(feature = "cl12")]

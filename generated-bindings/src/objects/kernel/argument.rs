@@ -1,10 +1,9 @@
 //! What can be passed to a kernel.
 
-use crate::objects::command::Touch;
 use crate::objects::image::Kind;
-#[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
-use crate::objects::memory::LinearMemory as _;
-use crate::objects::memory::{Linear, Place};
+use crate::objects::memory::{Location, Memory, SealedStorage};
+use crate::objects::order::Access;
+use crate::objects::support::handle::Owner;
 use crate::{Buffer, Context, Image, Sampler};
 use bytemuck::Pod;
 use std::any::{TypeId, type_name};
@@ -29,29 +28,31 @@ pub trait Sealed {
 /// One argument, as the checks and the driver need it.
 #[derive(Clone, Copy)]
 pub struct Arg<'a> {
-    pub(super) of: &'static ArgType,
+    pub(crate) of: &'static ArgType,
     pub(super) value: Value<'a>,
-    pub(super) touch: Option<Touch<'a>>,
+    /// What the kernel may do to the argument's memory, going by the borrow and the memory's flags.
+    pub(super) access: Option<Access<'a>>,
+    /// Whether the memory's flags forbid kernels to write it.
+    pub(super) is_read_only: bool,
+    /// The object that must outlive a recorded launch.
+    #[allow(dead_code, reason = "only command buffers record launches")]
+    pub(crate) owner: Option<&'a dyn Owner>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
     Bytes(&'a [u8]),
-    /// A `cl_mem`, or null.
-    Memory(*mut c_void),
-    /// A sampler or queue, whose context no record checks.
+    /// A memory object, shared memory, or null.
+    Memory(Location),
+    /// A sampler or queue, whose context ordering does not check.
     Handle(*mut c_void, &'a Context),
     /// A number of elements.
     Local(usize),
-    #[cfg(feature = "cl20")]
-    Svm(*mut c_void),
-    #[cfg(feature = "cl_intel_unified_shared_memory")]
-    Usm(*mut c_void),
 }
 
 /// An argument's Rust type. A parameter remembers the address of the last one that it accepted.
 pub(crate) struct ArgType {
-    pub(super) class: Class,
+    pub(crate) class: Class,
     pub(super) id: fn() -> TypeId,
     pub(super) name: fn() -> &'static str,
     pub(super) size: usize,
@@ -130,36 +131,36 @@ arguments! {
     impl<T> for T: |value| untracked(const { &ArgType::of::<T>(Class::Value) }, Value::Bytes(bytemuck::bytes_of(value)));
     impl for Bytes<'_>: |bytes| untracked(const { &ArgType::of::<u8>(Class::Bytes) }, Value::Bytes(bytes.0));
     impl<T> for Local<T>: |local| untracked(const { &ArgType::of::<T>(Class::Local) }, Value::Local(local.0));
-    impl<T> for &Buffer<T>: |buffer| global::<T>(&buffer.linear, false);
-    impl<T> for &mut Buffer<T>: |buffer| global::<T>(&buffer.linear, true);
+    impl<T> for &Buffer<T>: |buffer| global::<T>(*buffer, false);
+    impl<T> for &mut Buffer<T>: |buffer| global::<T>(&**buffer, true);
     impl<T> for Nullable<'_, T>: |nullable| match nullable.0 {
-        Some(buffer) => global::<T>(&buffer.linear, false),
-        None => untracked(const { &ArgType::of::<T>(Class::Global) }, Value::Memory(std::ptr::null_mut())),
+        Some(buffer) => global::<T>(buffer, false),
+        None => untracked(const { &ArgType::of::<T>(Class::Global) }, Value::Memory(Location::of_object(std::ptr::null_mut()))),
     };
     impl for &Image: |this| image(this, false);
     impl for &mut Image: |this| image(this, true);
     impl for &Sampler: |sampler| {
         let state = sampler.0.state();
-        let touch = state.launches.as_ref().map(|launches| launches.tracker.read());
-        Arg { of: const { &ArgType::of::<()>(Class::Sampler) }, value: Value::Handle(sampler.as_raw().cast(), &state.context), touch }
+        Arg {
+            access: state.launches.as_ref().map(|launches| launches.read()),
+            is_read_only: true,
+            owner: Some(sampler.0.owner()),
+            ..untracked(const { &ArgType::of::<()>(Class::Sampler) }, Value::Handle(sampler.0.raw(), &state.context))
+        }
     };
     #[cfg(feature = "cl20")]
-    impl<T> for &crate::Svm<T>: |svm| global::<T>(svm.linear(), false);
+    impl<T> for &crate::Svm<T>: |svm| global::<T>(*svm, false);
     #[cfg(feature = "cl20")]
-    impl<T> for &mut crate::Svm<T>: |svm| global::<T>(svm.linear(), true);
-    #[cfg(feature = "cl_intel_unified_shared_memory")]
-    impl<T> for &crate::Usm<T>: |usm| global::<T>(usm.linear(), false);
-    #[cfg(feature = "cl_intel_unified_shared_memory")]
-    impl<T> for &mut crate::Usm<T>: |usm| global::<T>(usm.linear(), true);
+    impl<T> for &mut crate::Svm<T>: |svm| global::<T>(&**svm, true);
     #[cfg(feature = "cl20")]
-    impl for &crate::Pipe: |pipe| Arg { of: pipe.packet, value: Value::Memory(pipe.as_raw().cast()), touch: Some(pipe.tracker.write()) };
+    impl for &crate::Pipe: |pipe| tracked(pipe.packet, pipe.memory(), pipe.0.owner(), true);
     #[cfg(feature = "cl20")]
     impl for &crate::Queue: |queue| {
-        let of = match queue.0.state().on_device {
+        let of = match queue.is_on_device() {
             true => const { &ArgType::of::<()>(Class::Queue) },
             false => const { &ArgType::of::<()>(Class::HostQueue) },
         };
-        untracked(of, Value::Handle(queue.as_raw().cast(), queue.cached_context()))
+        Arg { owner: Some(queue.0.owner()), ..untracked(of, Value::Handle(queue.0.raw(), queue.cached_context())) }
     };
 }
 
@@ -168,27 +169,37 @@ fn untracked<'a>(of: &'static ArgType, value: Value<'a>) -> Arg<'a> {
     Arg {
         of,
         value,
-        touch: None,
+        access: None,
+        is_read_only: false,
+        owner: None,
     }
 }
 
 #[inline]
-fn global<T: Pod>(memory: &Linear, write: bool) -> Arg<'_> {
-    let value = match memory.place {
-        Place::Object => Value::Memory(memory.raw),
-        #[cfg(feature = "cl20")]
-        Place::Svm => Value::Svm(memory.raw),
-        #[cfg(feature = "cl_intel_unified_shared_memory")]
-        Place::Usm(_) => Value::Usm(memory.raw),
-    };
+fn tracked<'a>(
+    of: &'static ArgType,
+    memory: &'a Memory,
+    owner: &'a dyn Owner,
+    write: bool,
+) -> Arg<'a> {
     Arg {
-        of: const { &ArgType::of::<T>(Class::Global) },
-        value,
-        touch: Some(Touch {
-            tracker: &memory.tracker,
-            write,
-        }),
+        of,
+        value: Value::Memory(memory.location),
+        access: Some(memory.tracker.access(write)),
+        is_read_only: memory.is_read_only,
+        owner: Some(owner),
     }
+}
+
+/// A pointer to elements of `T` in `storage`.
+#[inline]
+pub(crate) fn global<T: Pod>(storage: &impl SealedStorage, write: bool) -> Arg<'_> {
+    tracked(
+        const { &ArgType::of::<T>(Class::Global) },
+        storage.memory(),
+        storage.owner(),
+        write,
+    )
 }
 
 #[inline]
@@ -204,12 +215,10 @@ fn image(image: &Image, write: bool) -> Arg<'_> {
         of(Kind::PlaneArray),
         of(Kind::Volume),
     ];
-    Arg {
-        of: &TYPES[image.kind as usize],
-        value: Value::Memory(image.as_raw().cast()),
-        touch: Some(Touch {
-            tracker: &image.tracker,
-            write,
-        }),
-    }
+    tracked(
+        &TYPES[image.kind as usize],
+        image.memory(),
+        image.0.owner(),
+        write,
+    )
 }

@@ -2,7 +2,8 @@
 
 use super::argument::{Arg, ArgType, Class, Value};
 use super::{Kernel, KernelArgs, WorkSize};
-use crate::objects::command::{Slots, Touch, enqueue};
+use crate::objects::order::{Access, EnqueueArgs, enqueue};
+use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::allocation_size;
 use crate::raw::error::refuse;
 use crate::{Commands, Context, Error, Options, Result, Version, sys};
@@ -34,18 +35,20 @@ impl<O: Options> Commands<O> {
         work: impl WorkSize,
         arguments: impl KernelArgs,
     ) -> Result<O::Output> {
-        let (work, arguments) = (work.work(), arguments.describe_all());
+        let work = work.work();
+        let arguments = arguments.describe_all();
         work.check()?;
         // Drivers before OpenCL 2.1 refuse an empty range.
         if work.is_empty() {
             kernel.check(self.queue.cached_context(), arguments.as_ref())?;
-            return self.nothing();
+            return self.empty_command();
         }
-        let (raw, (dimensions, offset, global, local)) = (kernel.as_raw(), work.as_raw());
-        // SAFETY: the caller's promise, and the three lists have that many dimensions.
+        let raw = kernel.as_raw();
+        let (dimensions, offset, global, local) = work.as_raw();
+        // SAFETY: the caller vouches for the kernel, and the three lists have that many dimensions.
         unsafe {
-            self.run(kernel, arguments.as_ref(), |slots| {
-                enqueue!(slots.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local))
+            self.run(kernel, arguments.as_ref(), |args| {
+                enqueue!(args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local))
             })
         }
     }
@@ -61,13 +64,13 @@ impl<O: Options> Commands<O> {
         arguments: impl KernelArgs,
     ) -> Result<O::Output> {
         let raw = kernel.as_raw();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for the kernel and its arguments.
         unsafe {
             if self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
                 return self.launch(kernel, super::NdRange::new(1).local(1), arguments);
             }
-            self.run(kernel, arguments.describe_all().as_ref(), |slots| {
-                enqueue!(slots.clEnqueueTask(raw))
+            self.run(kernel, arguments.describe_all().as_ref(), |args| {
+                enqueue!(args.clEnqueueTask(raw))
             })
         }
     }
@@ -79,25 +82,15 @@ impl<O: Options> Commands<O> {
         &self,
         kernel: &mut Kernel,
         arguments: &[Arg<'_>],
-        start: impl Fn(Slots) -> Result<()>,
+        start: impl Fn(EnqueueArgs) -> Result<()>,
     ) -> Result<O::Output> {
         kernel.check(self.queue.cached_context(), arguments)?;
-        if let Some(_pass) = self.pass()
-            && kernel
-                .touches(arguments)
-                .all(|touch| touch.is_granted_to(&self.queue))
-        {
-            let slots = Slots::bare(&self.queue, false);
-            // SAFETY: a grant shows that the memory is of this context.
-            unsafe { kernel.set(slots.cl, arguments)? };
-            start(slots)?;
-            return self.direct_output();
-        }
-        let touches: Vec<_> = kernel.touches(arguments).collect();
-        self.submit_ordered(&touches, false, &mut |slots| {
-            // SAFETY: by now the memory's context has been checked.
-            unsafe { kernel.set(slots.cl, arguments)? };
-            start(slots)
+        kernel.has_arguments = true;
+        let kernel = &*kernel;
+        self.submit_each(kernel.accesses(arguments), HostMemory::Unused, |args| {
+            // SAFETY: the arguments have been checked, and `submit_each` checks their memory's context.
+            unsafe { kernel.set(args.cl, arguments)? };
+            start(args)
         })
     }
 }
@@ -127,7 +120,7 @@ impl crate::Queue {
             }
             _ => sys::Functions::clGetKernelSuggestedLocalWorkSize,
         };
-        // SAFETY: the caller's promise, and the lists have that many dimensions.
+        // SAFETY: the arguments fit, and the lists have that many dimensions.
         unsafe {
             kernel.bind(self.cached_context(), arguments.describe_all().as_ref())?;
             suggest(
@@ -153,10 +146,11 @@ impl Kernel {
     #[inline]
     pub(crate) unsafe fn bind(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
         self.check(context, arguments)?;
-        for touch in self.touches(arguments) {
-            context.check_same(touch.tracker.context(), "an argument")?;
+        for access in self.accesses(arguments) {
+            access.tracker.check_context(context.order())?;
         }
-        // SAFETY: the caller's promise, and the memory is of this context.
+        self.has_arguments = true;
+        // SAFETY: the arguments fit, and the memory is of this context.
         unsafe { self.set(context.cl(), arguments) }
     }
 
@@ -181,20 +175,21 @@ impl Kernel {
 
     #[cold]
     fn check_types(&mut self, arguments: &[Arg<'_>]) -> Result<()> {
-        let (name, expected, given) = (&self.name, self.parameters.len(), arguments.len());
+        let name = &self.name;
+        let expected = self.parameters.len();
+        let given = arguments.len();
         if given != expected {
-            let mut list = String::new();
+            let mut list = Vec::new();
             for parameter in &self.parameters {
                 if let Some(declared) = &parameter.declared {
-                    crate::objects::text::append(
-                        &mut list,
-                        &format!("{declared} {}", declared.name),
-                    );
+                    list.push(format!("{declared} {}", declared.name));
                 }
             }
-            if !list.is_empty() {
-                list = format!(" ({list})");
-            }
+            let list = if list.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", list.join(", "))
+            };
             return refuse!(
                 KernelArgument,
                 "kernel `{name}` takes {expected} arguments{list}, but got {given}"
@@ -219,28 +214,31 @@ impl Kernel {
         Ok(())
     }
 
-    /// Memory counts as written unless both the borrow and the declaration rule that out.
+    /// What a launch does to its arguments' memory. It writes unless the memory's flags rule that out,
+    /// or else both the borrow and the declaration do.
     #[inline(always)]
-    pub(super) fn touches<'a>(&self, arguments: &[Arg<'a>]) -> impl Iterator<Item = Touch<'a>> {
+    pub(crate) fn accesses<'a>(
+        &self,
+        arguments: &[Arg<'a>],
+    ) -> impl Iterator<Item = Access<'a>> + Clone {
         arguments
             .iter()
             .zip(&self.parameters)
             .filter_map(|(argument, parameter)| {
-                argument.touch.map(|touch| Touch {
-                    write: touch.write || !parameter.read_only,
-                    ..touch
-                })
+                let access = argument.access?;
+                let writes = !argument.is_read_only && (access.writes() || !parameter.read_only);
+                Some(access.tracker.access(writes))
             })
     }
 
     /// # Safety
     /// The arguments must have passed `check`, and their memory be of the kernel's context.
     #[inline(always)]
-    unsafe fn set(&mut self, cl: &sys::Functions, arguments: &[Arg<'_>]) -> Result<()> {
-        self.has_arguments = true;
-        let (raw, mut local) = (self.as_raw(), 0usize);
+    unsafe fn set(&self, cl: &sys::Functions, arguments: &[Arg<'_>]) -> Result<()> {
+        let raw = self.as_raw();
+        let mut local = 0usize;
         for (index, argument) in (0..).zip(arguments) {
-            // SAFETY: the caller's promise; each size is its value's, and `&mut` keeps other threads out.
+            // SAFETY: the arguments have been checked, each size is its value's, and `&mut` keeps other threads out.
             let set = unsafe {
                 match argument.value {
                     Value::Bytes(bytes) if argument.of.class == Class::Bytes => self.parameters
@@ -252,12 +250,15 @@ impl Kernel {
                     Value::Bytes(bytes) => {
                         cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
                     }
-                    Value::Memory(memory) => cl.clSetKernelArg(
-                        raw,
-                        index,
-                        size_of_val(&memory),
-                        (&raw const memory).cast(),
-                    ),
+                    Value::Memory(memory) => match memory.pointer_calls {
+                        Some(calls) => (calls.set_kernel_arg)(cl, raw, index, memory.raw),
+                        None => cl.clSetKernelArg(
+                            raw,
+                            index,
+                            size_of_val(&memory.raw),
+                            (&raw const memory.raw).cast(),
+                        ),
+                    },
                     Value::Handle(handle, context) => self
                         .program
                         .cached_context()
@@ -275,10 +276,6 @@ impl Kernel {
                         self.program.cached_context().check_local_memory(local)?;
                         cl.clSetKernelArg(raw, index, size, std::ptr::null())
                     }),
-                    #[cfg(feature = "cl20")]
-                    Value::Svm(address) => cl.clSetKernelArgSVMPointer(raw, index, address),
-                    #[cfg(feature = "cl_intel_unified_shared_memory")]
-                    Value::Usm(address) => cl.clSetKernelArgMemPointerINTEL(raw, index, address),
                 }
             };
             set.map_err(|error| self.blame(error, index, argument.of))?;

@@ -1,13 +1,11 @@
 //! Kernels: creating them, and what they know of their parameters.
 
-mod argument;
+pub(crate) mod argument;
 mod launch;
 mod list;
 mod native;
 mod parameter;
-mod range;
-#[cfg(feature = "cl_khr_command_buffer")]
-mod record;
+pub(crate) mod range;
 
 #[cfg(feature = "cl20")]
 pub(crate) use argument::{ArgType, Class};
@@ -16,13 +14,34 @@ pub use list::{ArgList, KernelArgs};
 pub use range::{Dimensions, NdRange, WorkSize};
 
 use crate::objects::support::convert::c_string;
-use crate::objects::support::handle::{Kind, lock};
+use crate::objects::support::handle::{Kind, Reference, State};
+use crate::objects::support::info::raw_query;
+use crate::objects::support::sync::lock;
 use crate::raw::library::reply;
-use crate::{ErrorCode, KernelHandle, Program, Result, sys};
+use crate::{ErrorCode, KernelHandle, Platform, Program, Result, sys};
 pub(crate) use parameter::Parameter;
+use std::sync::Arc;
 
 /// Each kernel's name and parameters.
 pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
+
+pub(crate) struct KernelHandleState {
+    program: Program,
+}
+
+impl State for KernelHandleState {
+    #[inline]
+    unsafe fn adopt(platform: Platform, raw: *mut std::ffi::c_void) -> Result<Self> {
+        // SAFETY: the kernel is live, and this query gives a program.
+        let program =
+            unsafe { raw_query!(platform.clGetKernelInfo(raw, CL_KERNEL_PROGRAM)) }.handle()?;
+        Ok(Self { program })
+    }
+
+    fn release(&mut self, reference: Reference) {
+        self.program.cached_context().release_child(reference);
+    }
+}
 
 /// A function of a built program, ready to launch. It derefs to a [`KernelHandle`] for queries.
 ///
@@ -56,10 +75,11 @@ impl Program {
             Ok(handle) => Kernel::new(handle, self),
             Err(mut error) => {
                 if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
-                    let mut names = String::new();
+                    let mut names = Vec::new();
                     for kernel in &self.kernel_handles()? {
-                        crate::objects::text::append(&mut names, &kernel.function_name()?);
+                        names.push(kernel.function_name()?);
                     }
+                    let names = names.join(", ");
                     error.0.message =
                         format!("the program has no kernel `{name}`; its kernels are [{names}]");
                 }
@@ -80,7 +100,7 @@ impl Program {
 
     fn kernel_handles(&self) -> Result<Vec<KernelHandle>> {
         let building = lock(&self.0.state().building);
-        // Asked for them, Intel's driver crashes and PoCL lists none.
+        // Asked for them, some drivers crash and others list none.
         if building.unlinked {
             return crate::raw::error::refuse!(
                 InvalidInput,
@@ -119,9 +139,23 @@ impl Program {
     /// The caller must own a reference to `raw`, a kernel of this program.
     #[inline]
     unsafe fn own_kernel(&self, raw: sys::cl_kernel) -> KernelHandle {
-        let parent = std::sync::Arc::new((self.clone(), self.0.state().kernels.clone()));
-        // SAFETY: the caller's promise.
-        unsafe { KernelHandle::own(self.cached_platform(), raw.cast(), Some(parent), ()) }
+        let parent = Arc::new((self.clone(), self.0.state().kernels.clone()));
+        let state = KernelHandleState {
+            program: self.clone(),
+        };
+        // SAFETY: the caller hands over its reference.
+        unsafe {
+            let reference = Reference::new(
+                self.cached_context().cl(),
+                raw.cast(),
+                KernelHandle::release,
+            );
+            KernelHandle::from_reference(
+                self.cached_platform(),
+                reference.with_parent(Some(parent)),
+                state,
+            )
+        }
     }
 }
 
@@ -149,9 +183,9 @@ impl Kernel {
     /// `raw` must be a live kernel of `platform`, whose arguments nothing else sets during a launch.
     #[inline]
     pub unsafe fn from_raw(platform: crate::Platform, raw: sys::cl_kernel) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is a live kernel of this platform.
         let handle = unsafe { KernelHandle::from_raw(platform, raw)? };
-        let program = handle.program()?;
+        let program = handle.0.state().program.clone();
         Ok(Self {
             has_arguments: true,
             ..Self::new(handle, &program)?
@@ -200,7 +234,7 @@ impl Kernel {
         values: &[T],
     ) -> Result<()> {
         let start = crate::objects::support::convert::pointer_or_null(values).cast();
-        // SAFETY: the caller's promise, and `&mut` keeps other threads out.
+        // SAFETY: the values are of the type that the name calls for, and `&mut` keeps other threads out.
         unsafe {
             self.program.cached_context().cl().clSetKernelExecInfo(
                 self.as_raw(),

@@ -1,9 +1,9 @@
 //! Running a Rust closure as a command of a CPU device.
 
-use crate::objects::callback;
-use crate::objects::command::{Host, enqueue};
+use crate::objects::order::enqueue;
+use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::{count, pointer_or_null};
-use crate::objects::support::handle::lock;
+use crate::objects::support::sync::lock;
 use crate::{Buffer, Commands, Event, Options, Result};
 use bytemuck::Pod;
 use std::ffi::c_void;
@@ -37,27 +37,27 @@ impl<O: Options<Output = ()>> Commands<O> {
             closure: Mutex::new(Box::new(closure)),
             buffers: buffers.len(),
         });
-        let touches: Vec<_> = buffers
+        let accesses: Vec<_> = buffers
             .iter()
-            .map(|buffer| buffer.linear.tracker.write())
+            .map(|buffer| buffer.memory().tracker.write())
             .collect();
-        let handles: Vec<_> = buffers.iter().map(|buffer| buffer.as_raw()).collect();
+        let handles: Vec<crate::sys::cl_mem> =
+            buffers.iter().map(|buffer| buffer.0.raw()).collect();
         // The driver copies this block, with each handle replaced by its address.
         let mut block = vec![Arc::as_ptr(&native).cast_mut().cast::<c_void>()];
         block.extend(handles.iter().map(|handle| handle.cast::<c_void>()));
-        let (size, start) = (size_of_val(&*block), block.as_mut_ptr());
+        let size = size_of_val(&*block);
+        let start = block.as_mut_ptr();
         let places: Vec<*const c_void> = (1..=buffers.len())
             .map(|index| start.wrapping_add(index).cast_const().cast())
             .collect();
-        // SAFETY: the caller's promise; the places lie in the block, and `native` outlives the command.
+        // SAFETY: the caller vouches for the closure, the places lie in the block, and `native` outlives the command.
         let event = self
             .with_event()
-            .submit(&touches, Host::Untouched, |slots| unsafe {
-                let (handles, places) = (
-                    pointer_or_null(&handles),
-                    pointer_or_null(&places).cast_mut(),
-                );
-                enqueue!(slots.clEnqueueNativeKernel(
+            .submit(&accesses, HostMemory::Unused, |args| unsafe {
+                let handles = pointer_or_null(&handles);
+                let places = pointer_or_null(&places).cast_mut();
+                enqueue!(args.clEnqueueNativeKernel(
                     Some(run),
                     start.cast(),
                     size,
@@ -66,7 +66,9 @@ impl<O: Options<Output = ()>> Commands<O> {
                     places
                 ))
             })?;
-        callback::drop_after(&event, native);
+        let flushed = event.flush();
+        event.drop_after(native);
+        flushed?;
         Ok(event)
     }
 }

@@ -1,7 +1,6 @@
 //! A kernel's declared parameters, and whether an argument fits one.
 
 use super::argument::{ArgType, Class};
-use crate::objects::text::{after, without};
 use crate::objects::vector::{SCALARS, built_in};
 use crate::{KernelHandle, Result};
 
@@ -57,7 +56,7 @@ impl Parameter {
 
     #[cfg(feature = "cl12")]
     fn read(kernel: &KernelHandle, index: u32) -> Result<Option<Self>> {
-        // Any part may be missing: for SPIR-V, PoCL has the type but not all the rest.
+        // Any part may be missing: for SPIR-V, some drivers have the type but not all the rest.
         match Self::read_declared(kernel, index) {
             Err(error)
                 if error.kind() == crate::ErrorKind::Unsupported
@@ -98,7 +97,7 @@ impl Parameter {
         })
     }
 
-    /// Refuses bytes that are not as many as a built-in type has. PoCL would read past them.
+    /// Refuses bytes that are not as many as a built-in type has. Some drivers would read past them.
     pub(super) fn check_size(&self, given: usize) -> Result<()> {
         match self
             .declared
@@ -182,7 +181,7 @@ impl Declaration {
             | (Class::Local, Space::Local)
             | (Class::Value, Space::Private) => element_fits(base, argument),
             #[cfg(feature = "cl20")]
-            (Class::Pipe, Space::Pipe) => element_fits(without(base, "pipe "), argument),
+            (Class::Pipe, Space::Pipe) => element_fits(base.trim_start_matches("pipe "), argument),
             (Class::Bytes, Space::Private) => true,
             // What is left can only be right through a typedef.
             (Class::Image(_), Space::Global) | (Class::Sampler, Space::Private) => {
@@ -196,7 +195,7 @@ impl Declaration {
     #[inline]
     fn image_kind(&self) -> Option<&'static str> {
         // Some drivers put the access qualifier first.
-        let name = after(&self.type_name, " ").unwrap_or(&self.type_name);
+        let name = self.type_name.rsplit(' ').next()?;
         Some(match name.strip_prefix("image")? {
             "1d_t" => "image1d",
             "1d_array_t" => "image1d_array",
@@ -227,7 +226,9 @@ fn element_fits(declared: &str, argument: &ArgType) -> bool {
 
 /// The scalar, lanes and size of a built-in type such as `float4` or `unsigned int`.
 fn parse_built_in(name: &str) -> Option<(&'static str, usize, usize)> {
-    let name = without(without(name, "const "), "volatile ");
+    let name = name
+        .trim_start_matches("const ")
+        .trim_start_matches("volatile ");
     for &(scalar, size) in SCALARS {
         let suffix = match (name.strip_prefix("unsigned "), scalar.strip_prefix("u")) {
             (Some(name), Some(signed)) => name.strip_prefix(signed),

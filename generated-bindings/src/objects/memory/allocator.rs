@@ -1,18 +1,16 @@
 //! Creating buffers.
 
-use super::pending::Parked;
-use super::staging::{Lease, STAGE_FROM};
-use super::transfer::{Direction, Move};
-use crate::objects::command::Tracker;
+use super::owned_transfer::Parked;
+use super::read_write::RangeCopy;
+use super::{LARGEST_COPIED_ZEROS, Location, MemObjectState, shared_ranges, zeroed_tracker};
+use crate::objects::order::Tracker;
 use crate::objects::support::convert::allocation_size;
+use crate::objects::transfer::{Direction, SMALLEST_STAGED};
 use crate::raw::error::refuse;
-use crate::{Buffer, Context, MemFlags, MemObject, Result};
+use crate::{Buffer, Context, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ptr::null_mut;
-
-/// Up to this size, copying zeros at creation is quicker than a fill and a wait.
-const COPY_ZEROS_UP_TO: usize = 16 << 10;
 
 /// Creates buffers and images with flags or properties; see [`Context::allocate`].
 #[derive(Clone, Copy)]
@@ -31,6 +29,9 @@ impl Context {
     }
 
     /// Creates a buffer of `len` zeroed elements.
+    ///
+    /// It does not wait. The zeroing runs ahead of the first command that needs it, and not at all for
+    /// what a write, a fill or a copy overwrites first.
     pub fn buffer_zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(MemFlags::READ_WRITE).buffer_zeroed(len)
     }
@@ -80,11 +81,10 @@ impl<'a> Allocator<'a> {
 
     /// Creates a buffer that lives in `memory`, which is dropped once the driver is done with it.
     pub fn buffer_in<T: Pod, H: AsMut<[T]> + Send + 'static>(self, memory: H) -> Result<Buffer<T>> {
-        let allocator = self.vetted(MemFlags::USE_HOST_PTR)?;
+        let allocator = self.with_safe_flags(MemFlags::USE_HOST_PTR)?;
         let mut memory = Parked::new(memory);
         let slice = memory.slice_mut();
-        #[cfg(any(feature = "cl20", feature = "cl_intel_unified_shared_memory"))]
-        super::blocks::check_outside(slice.cast())?;
+        shared_ranges::check_outside(slice.cast())?;
         // SAFETY: nothing else reaches the parked slice, which outlives the buffer: if the callback
         // cannot be set, the unused buffer is dropped first.
         let buffer = unsafe { allocator.buffer_raw(slice.len(), slice.cast())? };
@@ -94,7 +94,7 @@ impl<'a> Allocator<'a> {
             Ok(()) => Ok(buffer),
             Err(error) => {
                 drop(buffer);
-                crate::objects::gate::hold(memory);
+                self.context.order().user_events.defer_drop(memory);
                 Err(error)
             }
         }
@@ -105,7 +105,7 @@ impl<'a> Allocator<'a> {
     /// # Safety
     /// No element may be read, mapped or copied before it is written, and the flags must not need a pointer.
     pub unsafe fn buffer_uninit<T: Pod>(self, len: usize) -> Result<Buffer<T>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: these flags need no pointer, and the caller writes each element before its first use.
         unsafe { self.buffer_raw(len, null_mut()) }
     }
 
@@ -115,12 +115,12 @@ impl<'a> Allocator<'a> {
     /// `host` must be what the flags call for, and with `USE_HOST_PTR` be left alone until the buffer
     /// is destroyed. No element may be read, mapped or copied before it is initialised.
     pub unsafe fn buffer_raw<T: Pod>(self, len: usize, host: *mut T) -> Result<Buffer<T>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `host` is what the flags call for.
         unsafe { self.create(allocation_size(len, size_of::<T>())?, host.cast()) }?.cast()
     }
 
     /// Refuses flags whose meaning is not known to be safe, and adds `pointer_use`.
-    pub(crate) fn vetted(self, pointer_use: MemFlags) -> Result<Self> {
+    pub(crate) fn with_safe_flags(self, pointer_use: MemFlags) -> Result<Self> {
         let safe = MemFlags::READ_WRITE
             | MemFlags::READ_ONLY
             | MemFlags::WRITE_ONLY
@@ -143,26 +143,29 @@ impl<'a> Allocator<'a> {
     /// # Safety
     /// `host` must be readable for `size` bytes, which is not zero.
     unsafe fn copied_bytes(self, host: *mut u8, size: usize) -> Result<Buffer<u8>> {
-        let (context, copying) = (self.context, self.vetted(MemFlags::COPY_HOST_PTR)?);
+        let context = self.context;
+        let copying = self.with_safe_flags(MemFlags::COPY_HOST_PTR)?;
         // The other flags keep the buffer on the host, or forbid the host to write it.
         let kernel_access = MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY;
-        if size >= STAGE_FROM
+        if size >= SMALLEST_STAGED
             && kernel_access.contains(self.flags)
             && let [device] = context.cached_devices()
-            && let Some(lease) = Lease::new(context, device, None, host, size)
+            && let Some(stager) = context.stager(device, None, host, size)
         {
-            // SAFETY: the caller's promise, and the buffer is written before anyone else sees it.
+            // SAFETY: `host` has that many bytes, and the buffer is written before anyone else sees it.
             unsafe {
                 let buffer = self.create(size, null_mut())?;
-                let write = Move {
+                let write = RangeCopy {
                     direction: Direction::ToDevice,
-                    memory: &buffer.linear,
+                    memory: buffer.memory(),
                     bytes: 0..size,
                     host,
                 };
-                // Copying at creation needs no room on the device yet, so it is still worth a try.
-                if let Ok(true) = lease.transfer(&context.service_queue()?, &[], &write) {
-                    buffer.linear.tracker.wait_idle()?;
+                // After a failure, copying at creation is still worth a try: it needs no room on the device yet.
+                if write
+                    .stage(stager, &context.service_commands(device)?, &[])
+                    .is_ok()
+                {
                     return Ok(buffer);
                 }
             }
@@ -173,44 +176,64 @@ impl<'a> Allocator<'a> {
 
     #[inline]
     fn zeroed_bytes(self, size: usize) -> Result<Buffer<u8>> {
-        if size <= COPY_ZEROS_UP_TO {
+        if size <= LARGEST_COPIED_ZEROS {
             return self.buffer_from(&vec![0; size]);
         }
-        // Some drivers only allocate at the first command.
-        self.context.with_room(&|| {
-            // SAFETY: the buffer is filled before anyone else sees it.
-            let buffer = unsafe { self.vetted(MemFlags::empty())?.create(size, null_mut())? };
-            buffer.linear.zero()?;
-            Ok(buffer)
-        })
+        // SAFETY: these flags need no pointer, and the tracker has the buffer zeroed before it is read.
+        unsafe {
+            let raw = self
+                .with_safe_flags(MemFlags::empty())?
+                .create_raw(size, null_mut())?;
+            Ok(self.own_buffer(
+                raw,
+                zeroed_tracker(self.context, Location::of_object(raw), size, None),
+            ))
+        }
     }
 
     /// # Safety
     /// As for [`buffer_raw`](Self::buffer_raw).
     unsafe fn create(self, size: usize, host: *mut c_void) -> Result<Buffer<u8>> {
-        let (cl, context, flags) = (
-            self.context.cl(),
-            self.context.as_raw(),
-            self.flags.as_raw(),
-        );
-        let tracker = Tracker::new(self.context, size);
-        // SAFETY: the caller's promise, and the buffer comes with one reference.
+        // SAFETY: `host` is what the flags call for, and the buffer comes with one reference.
         unsafe {
-            let raw = self.context.with_room(&|| match () {
-                #[cfg(feature = "cl30")]
-                () if !self.properties.is_empty() => cl.clCreateBufferWithProperties(
+            Ok(self.own_buffer(
+                self.create_raw(size, host)?,
+                Tracker::new(self.context.order(), size),
+            ))
+        }
+    }
+
+    /// # Safety
+    /// `host` must be what the flags call for.
+    unsafe fn create_raw(self, size: usize, host: *mut c_void) -> Result<sys::cl_mem> {
+        let cl = self.context.cl();
+        let context = self.context.as_raw();
+        let flags = self.flags.as_raw();
+        // SAFETY: the context is live, the property list is terminated, and `host` suits the flags.
+        let create = || unsafe {
+            #[cfg(feature = "cl30")]
+            if !self.properties.is_empty() {
+                return cl.clCreateBufferWithProperties(
                     context,
                     self.properties.as_ptr(),
                     flags,
                     size,
                     host,
-                ),
-                () => cl.clCreateBuffer(context, flags, size, host),
-            })?;
-            Ok(Buffer::new(
-                MemObject::tracked(raw, &tracker, None),
-                tracker,
-            ))
+                );
+            }
+            cl.clCreateBuffer(context, flags, size, host)
+        };
+        match create() {
+            Err(error) if self.context.free_pooled_memory(&error) => create(),
+            created => created,
         }
+    }
+
+    /// # Safety
+    /// The caller must own a reference to `raw`, a buffer that this allocator made and `tracker` covers.
+    unsafe fn own_buffer(self, raw: sys::cl_mem, tracker: Tracker) -> Buffer<u8> {
+        let state = MemObjectState::new(self.context, raw, self.flags, tracker);
+        // SAFETY: the caller hands over its reference.
+        Buffer::new(unsafe { MemObject::own_new(state, None) })
     }
 }

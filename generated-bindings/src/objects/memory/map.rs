@@ -1,25 +1,26 @@
 //! Guards over memory that is mapped on the host.
 
-use super::{Linear, Storage};
-use crate::objects::command::{MapChange, Request, Slots, Touch, required};
+use super::{Memory, Storage};
+use crate::objects::event::WaitList;
+use crate::objects::order::{Access, EnqueueArgs, Submission};
 use crate::objects::support::convert::bounded;
+use crate::objects::wait::Status;
 use crate::raw::error::refuse;
 use crate::{Commands, Event, Options, Queue, Result, sys};
 use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, RangeBounds};
+use std::ops::{Deref, DerefMut, Range, RangeBounds};
 
-/// One map, noted in its allocation's record until it is unmapped.
+/// One map, which its allocation's history knows until it is unmapped.
 pub(crate) struct Mapping<'a> {
     queue: Queue,
-    /// Its tracker spans just what is mapped.
-    memory: Linear,
+    memory: &'a Memory,
     write: bool,
+    /// The index of the map command on its queue.
+    index: u64,
     /// `None` once unmapped.
     address: Option<*mut c_void>,
-    /// The object's borrow. Only on the type that has the `Drop` does it last until the unmap.
-    object: PhantomData<&'a ()>,
 }
 
 // SAFETY: mapped memory is ordinary memory, and any thread may unmap it.
@@ -27,44 +28,38 @@ unsafe impl Send for Mapping<'_> {}
 // SAFETY: a shared one only reads.
 unsafe impl Sync for Mapping<'_> {}
 
-impl Mapping<'_> {
-    /// Makes `call`, a non-blocking map of `memory`, and waits for it.
+impl<'a> Mapping<'a> {
+    /// Makes `call`, a non-blocking map of `bytes` of `memory`, and waits for it.
     #[inline]
     pub(crate) fn open(
         queue: &Queue,
         after: &[&Event],
-        memory: Linear,
-        write: bool,
-        call: &mut dyn FnMut(Slots) -> Result<*mut c_void>,
+        memory: &'a Memory,
+        access: Access<'_>,
+        bytes: &Range<usize>,
+        call: &mut dyn FnMut(EnqueueArgs) -> Result<*mut c_void>,
     ) -> Result<Self> {
+        let wait_list = WaitList::for_queue(queue, after)?;
         let mut address = None;
-        let touches = &[Touch {
-            tracker: &memory.tracker,
-            write,
-        }];
-        let request = Request {
-            touches,
-            after,
-            keep_event: false,
-            awaited: true,
-            map: MapChange::Add,
-        };
-        let event = request.enqueue(queue, &mut |slots| {
-            call(slots).map(|mapped| address = Some(mapped))
-        })?;
+        let submission =
+            queue
+                .timeline()
+                .submit_map(access, bytes, &wait_list.events, &mut |args| {
+                    call(args).map(|mapped| address = Some(mapped))
+                })?;
         let mut mapping = Self {
             queue: queue.clone(),
             memory,
-            write,
+            write: access.writes(),
+            index: submission.index,
             address,
-            object: PhantomData,
         };
-        let event = required(event)?;
+        let event = Event::of_command(queue, submission, wait_list.outcome);
         if let Err(error) = event.wait() {
             // An unmap would write back what was never fetched.
-            if write && matches!(event.failure(), Ok(Some(_))) {
+            if mapping.write && matches!(event.raw_event().poll(), Ok(Status::Failed(_))) {
                 mapping.address = None;
-                mapping.memory.tracker.write().forget_map();
+                queue.timeline().forget_map(&memory.tracker, mapping.index);
             }
             return Err(error);
         }
@@ -89,39 +84,35 @@ impl Mapping<'_> {
 
     #[inline]
     pub(crate) fn unmap(mut self) -> Result<Event> {
-        required(self.close(true)?)
+        let submission = self.close()?;
+        Ok(Event::of_command(&self.queue, submission, None))
     }
 
-    /// If this fails the memory stays mapped, and so stays locked.
+    /// If this fails, the memory stays mapped and so stays locked.
     #[inline]
-    fn close(&mut self, keep_event: bool) -> Result<Option<Event>> {
+    fn close(&mut self) -> Result<Submission> {
         let Some(address) = self.address else {
-            return Ok(None);
+            return refuse!(InvalidInput, "the memory is not mapped");
         };
-        let touches = &[Touch {
-            tracker: &self.memory.tracker,
-            write: self.write,
-        }];
-        let request = Request {
-            touches,
-            after: &[],
-            keep_event,
-            awaited: false,
-            map: MapChange::Remove,
-        };
-        // SAFETY: the object is still borrowed, and this is its map's address.
-        let event = request.enqueue(&self.queue, &mut |slots| unsafe {
-            self.memory.unmap(slots, address)
-        })?;
+        let access = self.memory.tracker.access(self.write);
+        // SAFETY: the object is still borrowed, and this is the address of its map.
+        let submission =
+            self.queue
+                .timeline()
+                .submit_unmap(access, self.index, &mut |args| unsafe {
+                    self.memory.location.unmap(args, address)
+                })?;
         self.address = None;
-        Ok(event)
+        Ok(submission)
     }
 }
 
 impl Drop for Mapping<'_> {
     #[inline]
     fn drop(&mut self) {
-        let _ = self.close(false);
+        if self.address.is_some() {
+            let _ = self.close();
+        }
     }
 }
 
@@ -149,7 +140,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         source: &'a S,
         range: impl RangeBounds<usize>,
     ) -> Result<Mapped<'a, S::Element>> {
-        self.map_elements(source.linear(), range, sys::CL_MAP_READ, false)
+        self.map_elements(source.memory(), range, sys::CL_MAP_READ, false)
     }
 
     /// Maps a range of elements for reading and writing, and waits until they are there.
@@ -159,7 +150,7 @@ impl<O: Options<Output = ()>> Commands<O> {
         range: impl RangeBounds<usize>,
     ) -> Result<MappedMut<'a, S::Element>> {
         let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-        let mapped = self.map_elements(target.linear(), range, flags, false)?;
+        let mapped = self.map_elements(target.memory(), range, flags, false)?;
         Ok(MappedMut(mapped, PhantomData))
     }
 
@@ -177,13 +168,13 @@ impl<O: Options<Output = ()>> Commands<O> {
         } else {
             sys::CL_MAP_WRITE
         };
-        let mapped = self.map_elements(target.linear(), range, flags, true)?;
+        let mapped = self.map_elements(target.memory(), range, flags, true)?;
         Ok(MappedMut(mapped, PhantomData))
     }
 
     fn map_elements<'a, T>(
         &self,
-        memory: &'a Linear,
+        memory: &'a Memory,
         range: impl RangeBounds<usize>,
         flags: sys::cl_map_flags,
         zeroed: bool,
@@ -196,17 +187,24 @@ impl<O: Options<Output = ()>> Commands<O> {
             );
         }
         let bytes = memory.bytes::<T>(elements.start, elements.len())?;
-        let part = Linear {
-            tracker: memory.tracker.mapped(bytes.clone()),
-            ..*memory
+        let is_exclusive = memory
+            .location
+            .pointer_calls
+            .is_some_and(|calls| calls.maps_exclusively);
+        let access = match zeroed && bytes.len() == memory.size() {
+            true => memory.tracker.overwrite(&bytes),
+            false => memory
+                .tracker
+                .access(flags != sys::CL_MAP_READ || is_exclusive),
         };
         // SAFETY: the range is checked, and `open` checks the context.
         let mapping = Mapping::open(
             &self.queue,
             self.wait_list(),
-            part,
-            flags != sys::CL_MAP_READ || memory.maps_exclusively(),
-            &mut |slots| unsafe { memory.map(slots, &bytes, flags) },
+            memory,
+            access,
+            &bytes,
+            &mut |args| unsafe { memory.location.map(args, &bytes, flags) },
         )?;
         if zeroed {
             let start = mapping.aligned(1, 0)?.cast::<u8>();
@@ -249,7 +247,7 @@ impl<T> Deref for Mapped<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the elements are mapped, aligned and initialised, and the record refuses writers.
+        // SAFETY: the elements are mapped, aligned and initialised, and ordering refuses writers.
         unsafe { &*self.elements() }
     }
 }
@@ -264,7 +262,7 @@ impl<T> Deref for MappedMut<'_, T> {
 
 impl<T> DerefMut for MappedMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as for reading, and the record refuses every other use.
+        // SAFETY: as for reading, and ordering refuses every other use.
         unsafe { &mut *self.0.elements() }
     }
 }

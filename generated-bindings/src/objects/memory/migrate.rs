@@ -1,7 +1,7 @@
 //! Moving memory to a queue's device, or to the host, ahead of its use.
 
-use crate::objects::command::{Host, enqueue, marker};
-use crate::objects::family::Family;
+use crate::objects::order::enqueue;
+use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::count;
 use crate::raw::error::refuse;
 use crate::{Commands, MemMigrationFlags, MemObject, MemObjectType, Options, Result};
@@ -12,24 +12,29 @@ impl<O: Options> Commands<O> {
     pub fn migrate(&self, objects: &[&MemObject], flags: MemMigrationFlags) -> Result<O::Output> {
         let flags = keeping_content(flags)?;
         if objects.is_empty() {
-            return self.nothing();
+            return self.empty_command();
         }
-        let (mut touches, mut raw) = (Vec::new(), Vec::new());
+        let mut accesses = Vec::new();
+        let mut raw = Vec::new();
         for object in objects {
-            touches.push(object.tracker()?.write());
-            // NVIDIA's driver refuses images and crashes on sub-buffers. Both still move when they are used.
-            if self.queue.cached_context().family() != Family::Nvidia
+            accesses.push(object.memory_for_commands()?.tracker.write());
+            // An object that is left out still moves when it is used.
+            if !self
+                .queue
+                .cached_context()
+                .quirks()
+                .migration_takes_only_whole_buffers
                 || (object.mem_type()? == MemObjectType::BUFFER
                     && object.associated_memobject()?.is_none())
             {
-                raw.push(object.as_raw());
+                raw.push(object.0.raw());
             }
         }
         // SAFETY: the objects are live, and `submit` checks their context.
-        self.submit(&touches, Host::Untouched, |slots| unsafe {
+        self.submit(&accesses, HostMemory::Unused, |args| unsafe {
             match count(raw.len())? {
-                0 => marker(slots),
-                count => enqueue!(slots.clEnqueueMigrateMemObjects(count, raw.as_ptr(), flags)),
+                0 => args.marker(),
+                count => enqueue!(args.clEnqueueMigrateMemObjects(count, raw.as_ptr(), flags)),
             }
         })
     }
@@ -43,12 +48,15 @@ impl<O: Options> Commands<O> {
         flags: MemMigrationFlags,
     ) -> Result<O::Output> {
         let flags = keeping_content(flags)?;
-        let linear = super::linear::Sealed::linear(svm);
-        let (mut pointer, size) = (linear.raw.cast_const(), linear.size());
+        let memory = super::SealedStorage::memory(svm);
+        let mut pointer = memory.location.raw.cast_const();
+        let size = memory.size();
         // SAFETY: this is one whole live allocation, and `submit` checks its context.
-        self.submit(&[linear.tracker.write()], Host::Untouched, |slots| unsafe {
-            enqueue!(slots.clEnqueueSVMMigrateMem(1, &mut pointer, &size, flags))
-        })
+        self.submit(
+            &[memory.tracker.write()],
+            HostMemory::Unused,
+            |args| unsafe { enqueue!(args.clEnqueueSVMMigrateMem(1, &mut pointer, &size, flags)) },
+        )
     }
 }
 

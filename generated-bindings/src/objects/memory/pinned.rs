@@ -1,77 +1,12 @@
 //! Host memory that a discrete GPU can reach by itself.
 
-use crate::objects::queue::ServiceQueue;
 use crate::objects::support::convert::allocation_size;
-use crate::objects::support::handle::{Kind, lock};
-use crate::raw::error::refuse;
-use crate::{Context, MemObject, Result, sys};
+use crate::objects::support::sync::lock;
+use crate::objects::transfer::PinnedBlock;
+use crate::{Context, Result};
 use bytemuck::Pod;
 use std::ops::{Deref, DerefMut};
-use std::ptr::{NonNull, null, null_mut};
-
-/// A buffer in the host's memory, mapped for as long as it lives. No other command touches the buffer,
-/// and it does not keep its [`Context`] alive.
-pub(super) struct Pinned {
-    pub(super) start: *mut u8,
-    memory: MemObject,
-    queue: ServiceQueue,
-}
-
-// SAFETY: mapped memory is ordinary memory, and any thread may unmap it.
-unsafe impl Send for Pinned {}
-// SAFETY: a shared one only gives the address.
-unsafe impl Sync for Pinned {}
-
-impl Pinned {
-    /// Leaves the bytes uninitialised.
-    pub(super) fn new(context: &Context, size: usize) -> Result<Self> {
-        let (cl, platform) = (context.cl(), context.cached_platform());
-        let service = context.service_queue()?;
-        let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
-        let access = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-        // SAFETY: the objects are live, the buffer comes with one reference, and the map blocks.
-        unsafe {
-            let queue = ServiceQueue::share(platform, service.as_raw().cast())?;
-            let raw = cl.clCreateBuffer(context.as_raw(), flags, size, null_mut())?;
-            let memory = MemObject::own(platform, raw.cast(), None, super::MemObjectState(None));
-            let start = cl.clEnqueueMapBuffer(
-                queue.as_raw(),
-                raw,
-                sys::CL_TRUE,
-                access,
-                0,
-                size,
-                0,
-                null(),
-                null_mut(),
-            )?;
-            if start.is_null() {
-                return refuse!(BadReply, "the driver mapped memory at address zero");
-            }
-            Ok(Self {
-                start: start.cast(),
-                memory,
-                queue,
-            })
-        }
-    }
-}
-
-impl Drop for Pinned {
-    #[inline]
-    fn drop(&mut self) {
-        let (cl, queue) = (
-            self.memory.cached_platform().functions(),
-            self.queue.as_raw(),
-        );
-        let (memory, start) = (self.memory.as_raw(), self.start.cast());
-        // SAFETY: this is the buffer's one map, and nothing uses it any more.
-        unsafe {
-            let _ = cl.clEnqueueUnmapMemObject(queue, memory, start, 0, null(), null_mut());
-            let _ = cl.clFinish(queue);
-        }
-    }
-}
+use std::ptr::NonNull;
 
 /// A fixed number of elements in page-locked host memory. It derefs to a slice.
 ///
@@ -93,7 +28,7 @@ impl Drop for Pinned {
 /// ```
 pub struct PinnedVec<T> {
     elements: NonNull<[T]>,
-    block: Pinned,
+    block: PinnedBlock,
     context: Context,
 }
 
@@ -103,6 +38,14 @@ unsafe impl<T: Send> Send for PinnedVec<T> {}
 unsafe impl<T: Sync> Sync for PinnedVec<T> {}
 
 impl Context {
+    /// Allocates `size` uninitialised bytes of pinned memory, which must be dropped before the context.
+    pub(super) fn pin(&self, size: usize) -> Result<PinnedBlock> {
+        let queue = self.service_queue(&self.cached_devices()[0])?;
+        // SAFETY: the queue is this context's. A pinned vector holds the context, and the context's
+        // release frees the staging ring first.
+        unsafe { PinnedBlock::new(self.as_raw(), queue, size) }
+    }
+
     /// Allocates `len` zeroed elements of pinned host memory.
     pub fn pinned_zeroed<T: Pod>(&self, len: usize) -> Result<PinnedVec<T>> {
         let pinned = PinnedVec::<T>::uninit(self, len)?;
@@ -125,9 +68,9 @@ impl<T> PinnedVec<T> {
     fn uninit(context: &Context, len: usize) -> Result<Self> {
         // Drivers promise no alignment for a map, so there is room to move up to the next.
         let size = allocation_size(len, size_of::<T>())? + (align_of::<T>() - 1);
-        let block = Pinned::new(context, size)?;
+        let block = context.pin(size)?;
         let address = block.start.addr();
-        lock(&context.0.state().stage.pinned).push(address..address + size);
+        lock(&context.0.state().stager.pinned_ranges).push(address..address + size);
         // SAFETY: the padding is within the block, which is not at zero.
         let start = unsafe {
             NonNull::new_unchecked(block.start.add(address.wrapping_neg() % align_of::<T>()))
@@ -143,7 +86,7 @@ impl<T> PinnedVec<T> {
 impl<T> Drop for PinnedVec<T> {
     fn drop(&mut self) {
         let address = self.block.start.addr();
-        lock(&self.context.0.state().stage.pinned).retain(|bytes| bytes.start != address);
+        lock(&self.context.0.state().stager.pinned_ranges).retain(|bytes| bytes.start != address);
     }
 }
 

@@ -1,16 +1,16 @@
 //! Pipes: queues of packets between kernels.
 
-use crate::objects::command::Tracker;
+use super::MemObjectState;
 use crate::objects::kernel::{ArgType, Class};
+use crate::objects::order::Tracker;
 use crate::objects::support::convert::{allocation_size, count};
-use crate::{Context, MemObject, Result, sys};
+use crate::{Context, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 
 /// A queue of packets that only kernels read and write. It derefs to a [`MemObject`] for queries.
 #[derive(Clone)]
 pub struct Pipe {
     object: MemObject,
-    pub(crate) tracker: Tracker,
     pub(crate) packet: &'static ArgType,
 }
 
@@ -18,18 +18,20 @@ impl Context {
     /// Creates a pipe with room for `max_packets` packets of `T`.
     #[doc(alias = "clCreatePipe")]
     pub fn pipe<T: Pod>(&self, max_packets: usize) -> Result<Pipe> {
-        let tracker = Tracker::new(self, allocation_size(max_packets, size_of::<T>())?);
-        let (size, max_packets) = (count(size_of::<T>())?, count(max_packets)?);
+        let tracker = Tracker::new(self.order(), allocation_size(max_packets, size_of::<T>())?);
+        let packet_size = count(size_of::<T>())?;
         // SAFETY: the context is live, and the pipe comes with one reference.
-        let object = unsafe {
-            MemObject::tracked(
-                self.cl()
-                    .clCreatePipe(self.as_raw(), 0, size, max_packets, std::ptr::null())?,
-                &tracker,
-                None,
-            )
-        };
-        Ok(Pipe::new::<T>(object, tracker))
+        unsafe {
+            let raw = self.cl().clCreatePipe(
+                self.as_raw(),
+                0,
+                packet_size,
+                count(max_packets)?,
+                std::ptr::null(),
+            )?;
+            let state = MemObjectState::new(self, raw, MemFlags::READ_WRITE, tracker);
+            Ok(Pipe::new::<T>(MemObject::own_new(state, None)))
+        }
     }
 }
 
@@ -40,15 +42,13 @@ impl Pipe {
     /// `raw` must be a live pipe of `context`'s platform. Uses through any other handle to it must be
     /// ordered by the caller.
     pub unsafe fn from_raw<T: Pod>(context: &Context, raw: sys::cl_mem) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        let (object, tracker) = unsafe { MemObject::import(context, raw)? };
-        Ok(Self::new::<T>(object, tracker))
+        // SAFETY: `raw` is a live memory object of this platform.
+        unsafe { MemObject::import(context, raw) }.map(Self::new::<T>)
     }
 
-    fn new<T: Pod>(object: MemObject, tracker: Tracker) -> Self {
+    fn new<T: Pod>(object: MemObject) -> Self {
         Self {
             object,
-            tracker,
             packet: const { &ArgType::of::<T>(Class::Pipe) },
         }
     }
@@ -66,6 +66,6 @@ impl std::ops::Deref for Pipe {
 impl std::fmt::Debug for Pipe {
     #[inline]
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Pipe({:p})", self.as_raw())
+        write!(f, "Pipe({:?})", self.0)
     }
 }

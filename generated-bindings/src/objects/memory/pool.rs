@@ -1,17 +1,25 @@
 //! Temporary buffers whose memory is used again.
 
-use crate::objects::gate;
+use super::object::Pooled;
+use super::zeroing::MemoryZeroing;
+use super::{MemObjectState, zeroed_tracker};
+use crate::objects::order::Tracker;
 use crate::objects::support::convert::allocation_size;
-use crate::objects::support::handle::lock;
-use crate::{Buffer, Context, ErrorCode, MemFlags, Queue, Result};
+use crate::objects::support::handle::{Kind, Reference};
+use crate::objects::support::sync::lock;
+use crate::{Buffer, Context, Error, ErrorCode, MemFlags, MemObject, Queue, Result};
 use bytemuck::Pod;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, Weak};
+
+/// How many spare buffers of one size are asked whether they are idle, before a new one is allocated.
+const MOST_CANDIDATES: usize = 4;
 
 /// Hands out zeroed buffers without asking the driver for memory each time.
 ///
 /// They are ordinary [`Buffer`]s. The memory of one is handed out again once it has been dropped, with
-/// its clones and sub-buffers, and its commands have ended. When the context fails to allocate a
-/// buffer, its pools let go of all that they hold, and it tries again.
+/// its clones and sub-buffers, and its commands have ended. When the context runs out of memory, its
+/// pools let go of all that they hold, and it tries again.
 ///
 /// ```no_run
 /// # fn main() -> clbind::Result<()> {
@@ -26,25 +34,52 @@ use std::sync::{Arc, Mutex, Weak};
 /// ```
 #[derive(Clone)]
 pub struct Pool {
-    context: Context,
+    stock: Arc<Mutex<Stock>>,
     capacity: usize,
-    buffers: Arc<Buffers>,
+    context: Context,
 }
 
-/// Those in use as well, with the one that was handed out last at the end.
-struct Buffers(Mutex<Vec<Buffer<u8>>>);
-
-/// Behind this trait, programs without a pool compile none of its code.
-pub(crate) trait Reserve: Send + Sync {
-    /// Lets go of all its memory, and says whether there was any.
-    fn give_up(&self) -> bool;
+#[derive(Default)]
+struct Stock {
+    /// The bytes of the spare buffers, and of those in use that will come back.
+    size: usize,
+    /// Counts how often the pool has let go. A buffer from before that does not come back.
+    generation: u64,
+    /// By size, each with the longest unused first. No list is empty.
+    spares: BTreeMap<usize, VecDeque<Spare>>,
 }
 
-impl Reserve for Buffers {
+/// A buffer of the driver's that no user holds.
+struct Spare {
+    /// The commands of its last user.
+    last_use: Tracker,
+    buffer: Buffer<u8>,
+}
+
+/// Gives a buffer back to its pool when the last handle to it is dropped.
+struct Lease {
+    spare: Option<Spare>,
+    stock: Weak<Mutex<Stock>>,
+    /// `None` if the pool had no room for the buffer.
+    generation: Option<u64>,
+}
+
+/// Behind this trait, a program without a pool compiles none of its code.
+pub(crate) trait Reclaim: Send + Sync {
+    /// Lets go of all memory, and says whether there was any.
+    fn reclaim(&self) -> bool;
+}
+
+impl Reclaim for Mutex<Stock> {
     #[inline]
-    fn give_up(&self) -> bool {
-        let buffers = std::mem::take(&mut *lock(&self.0));
-        !buffers.is_empty()
+    fn reclaim(&self) -> bool {
+        let mut stock = lock(self);
+        stock.generation += 1;
+        let spares = std::mem::take(&mut stock.spares);
+        let size = std::mem::take(&mut stock.size);
+        drop(stock);
+        drop(spares);
+        size > 0
     }
 }
 
@@ -53,149 +88,174 @@ impl Context {
     /// freed as usual.
     #[inline]
     pub fn pool(&self, capacity: usize) -> Pool {
-        let buffers = Arc::new(Buffers(Mutex::new(Vec::new())));
+        let stock = Arc::<Mutex<Stock>>::default();
         let mut pools = lock(&self.0.state().pools);
         pools.retain(|pool| pool.strong_count() > 0);
-        pools.push(Arc::downgrade(&buffers) as Weak<dyn Reserve>);
+        pools.push(Arc::downgrade(&stock) as Weak<dyn Reclaim>);
         Pool {
-            context: self.clone(),
+            stock,
             capacity,
-            buffers,
+            context: self.clone(),
         }
     }
 
-    /// Calls `allocate`, and again if it ran out of memory and a pool could give some up.
-    #[inline]
-    pub(crate) fn with_room<T>(&self, allocate: &dyn Fn() -> Result<T>) -> Result<T> {
-        match allocate() {
-            Err(error) if self.make_room(error.code()) => allocate(),
-            result => result,
-        }
-    }
-
-    fn make_room(&self, failure: Option<ErrorCode>) -> bool {
-        let mut made = false;
+    /// If `error` is a lack of memory, empties the context's pools. Says whether they had anything.
+    pub(crate) fn free_pooled_memory(&self, error: &Error) -> bool {
+        let mut has_freed = false;
         if let Some(
             ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE
             | ErrorCode::OUT_OF_RESOURCES
             | ErrorCode::OUT_OF_HOST_MEMORY,
-        ) = failure
+        ) = error.code()
         {
             for pool in &*lock(&self.0.state().pools) {
                 if let Some(pool) = pool.upgrade() {
-                    made |= pool.give_up();
+                    has_freed |= pool.reclaim();
                 }
             }
         }
-        made
+        has_freed
     }
 }
 
 impl Pool {
-    /// A buffer of `len` elements, which a command on `queue` zeroes. Any queue may use it at once.
+    /// A buffer of `len` zeroed elements. `queue` must be of the pool's context, and any queue of that
+    /// context may use the buffer.
     ///
     /// Similar lengths share memory, so its `size` query can be up to an eighth more than was asked for.
     pub fn buffer_zeroed<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
-        self.zeroed_bytes(queue, allocation_size(len, size_of::<T>())?)?
+        self.context
+            .check_same(queue.cached_context(), "the queue")?;
+        self.zeroed_bytes(allocation_size(len, size_of::<T>())?)?
             .cast()
     }
 
     /// The bytes that the pool holds on to, whether they are in use or not.
     #[inline]
     pub fn size(&self) -> usize {
-        total_size(&lock(&self.buffers.0))
+        lock(&self.stock).size
     }
 
     /// Lets go of all memory. Buffers that are in use are freed when they are dropped.
     #[inline]
     pub fn clear(&self) {
-        self.buffers.give_up();
+        self.stock.reclaim();
     }
 
     #[inline]
-    fn zeroed_bytes(&self, queue: &Queue, size: usize) -> Result<Buffer<u8>> {
-        self.context
-            .check_same(queue.cached_context(), "the queue")?;
+    fn zeroed_bytes(&self, size: usize) -> Result<Buffer<u8>> {
         let rounded = size.next_multiple_of(1 << size.ilog2().saturating_sub(3));
         if rounded > self.capacity.min(isize::MAX as usize) {
             return self.context.buffer_zeroed(size);
         }
-        let mut buffer = match self.take_idle(rounded)? {
-            Some(buffer) => zero(queue, buffer)?,
-            // Some drivers only allocate at the first command.
-            None => match self.context.with_room(&|| {
-                let allocator = self.context.allocate(MemFlags::READ_WRITE);
-                // SAFETY: the buffer is filled before anyone else sees it.
-                zero(queue, unsafe { allocator.buffer_uninit(rounded)? })
-            }) {
-                // Rounding has taken it past the device's largest allocation.
-                Err(error) if error.code() == Some(ErrorCode::INVALID_BUFFER_SIZE) => {
-                    return self.context.buffer_zeroed(size);
-                }
-                created => created?,
-            },
-        };
-        self.keep(&buffer);
-        buffer.linear.tracker.span.end = size;
-        Ok(buffer)
+        if let Some((buffer, generation)) = self.take_idle(rounded)? {
+            return Ok(self.lend(buffer, size, Some(generation)));
+        }
+        // SAFETY: `lend` has the buffer zeroed before any command reads it.
+        match unsafe {
+            self.context
+                .allocate(MemFlags::READ_WRITE)
+                .buffer_uninit(rounded)
+        } {
+            Ok(buffer) => Ok(self.lend(buffer, size, self.make_room(rounded))),
+            // Rounding has taken it past the device's largest allocation.
+            Err(error) if error.code() == Some(ErrorCode::INVALID_BUFFER_SIZE) => {
+                self.context.buffer_zeroed(size)
+            }
+            Err(error) => Err(error),
+        }
     }
 
-    /// Takes out a buffer of `size` bytes that no handle and no command uses.
+    /// Takes out a spare buffer of `size` bytes that no command uses, and gives it with its generation.
     #[inline]
-    fn take_idle(&self, size: usize) -> Result<Option<Buffer<u8>>> {
-        let mut buffers = lock(&self.buffers.0);
-        let mut found = None;
-        for (index, buffer) in buffers.iter().enumerate().rev() {
-            // The latest go first: asking puts a marker behind their commands, which answers next time.
-            if buffer.len() == size && is_abandoned(buffer) && buffer.linear.tracker.is_idle()? {
-                found = Some(index);
-                break;
+    fn take_idle(&self, size: usize) -> Result<Option<(Buffer<u8>, u64)>> {
+        let mut stock = lock(&self.stock);
+        let count = stock.spares.get(&size).map_or(0, VecDeque::len);
+        for _ in 0..count.min(MOST_CANDIDATES) {
+            let spares = stock.spares.entry(size).or_default();
+            if spares[0].last_use.is_idle()? {
+                return Ok(stock
+                    .pop(size)
+                    .map(|spare| (spare.buffer, stock.generation)));
+            }
+            spares.rotate_left(1);
+        }
+        Ok(None)
+    }
+
+    /// Counts a new buffer of `size` bytes as the pool's, if it fits once spare ones of other sizes have gone.
+    #[inline]
+    fn make_room(&self, size: usize) -> Option<u64> {
+        let mut stock = lock(&self.stock);
+        while stock.size > self.capacity - size {
+            let other = *stock.spares.keys().rfind(|&&other| other != size)?;
+            stock.pop(other);
+            stock.size -= other;
+        }
+        stock.size += size;
+        Some(stock.generation)
+    }
+
+    /// A buffer of the first `size` bytes of `buffer`, with a history of its own.
+    #[inline]
+    fn lend(&self, buffer: Buffer<u8>, size: usize, generation: Option<u64>) -> Buffer<u8> {
+        let context = &self.context;
+        let location = buffer.memory().location;
+        let whole = zeroed_tracker(context, location, buffer.len(), None);
+        let tracker = whole.view(
+            0..size,
+            Some(MemoryZeroing::shared(context, location, 0, None)),
+        );
+        let lease = Lease {
+            spare: Some(Spare {
+                last_use: whole.alias(),
+                buffer,
+            }),
+            stock: Arc::downgrade(&self.stock),
+            generation,
+        };
+        let mut state =
+            MemObjectState::new(context, location.raw.cast(), MemFlags::READ_WRITE, tracker);
+        state.pooled = Some(Pooled {
+            whole,
+            _lease: Arc::new(lease),
+        });
+        let reference = Reference::held_by(context.cl(), location.raw, None);
+        // SAFETY: the lease in the state keeps the driver's buffer alive.
+        Buffer::new(unsafe {
+            MemObject::from_reference(context.cached_platform(), reference, state)
+        })
+    }
+}
+
+impl Stock {
+    #[inline]
+    fn pop(&mut self, size: usize) -> Option<Spare> {
+        let spares = self.spares.get_mut(&size)?;
+        let spare = spares.pop_front();
+        if spares.is_empty() {
+            self.spares.remove(&size);
+        }
+        spare
+    }
+}
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(stock) = self.stock.upgrade() {
+            let mut stock = lock(&stock);
+            if self.generation == Some(stock.generation)
+                && let Some(spare) = self.spare.take()
+            {
+                stock
+                    .spares
+                    .entry(spare.buffer.len())
+                    .or_default()
+                    .push_back(spare);
             }
         }
-        Ok(found.map(|index| buffers.remove(index)))
     }
-
-    /// Holds on to `buffer` if it fits, once abandoned ones of other sizes have made way, oldest first.
-    #[inline]
-    fn keep(&self, buffer: &Buffer<u8>) {
-        let mut buffers = lock(&self.buffers.0);
-        let (mut size, room) = (total_size(&buffers), self.capacity - buffer.len());
-        buffers.retain(|old| {
-            let goes = size > room && old.len() != buffer.len() && is_abandoned(old);
-            size -= if goes { old.len() } else { 0 };
-            !goes
-        });
-        if size <= room {
-            buffers.push(buffer.clone());
-        }
-    }
-}
-
-#[inline]
-fn total_size(buffers: &[Buffer<u8>]) -> usize {
-    buffers.iter().map(Buffer::len).sum()
-}
-
-/// Whether this is the last handle. Sub-buffers, images and recorded commands hold a tracker.
-#[inline]
-fn is_abandoned(buffer: &Buffer<u8>) -> bool {
-    // A buffer has two itself: its elements' and its object's.
-    buffer.0.is_sole() && buffer.linear.tracker.holders() == 2
-}
-
-/// Zeroes `buffer` on `queue` without waiting, unless a failing user event could cancel that.
-#[inline]
-fn zero(queue: &Queue, buffer: Buffer<u8>) -> Result<Buffer<u8>> {
-    if gate::is_closed() {
-        buffer.linear.zero()?;
-        return Ok(buffer);
-    }
-    buffer.linear.enqueue_zeroing(queue)?;
-    if gate::is_closed() {
-        // Another thread may have got such a command in first.
-        return queue.cached_context().buffer_zeroed(buffer.len());
-    }
-    Ok(buffer)
 }
 
 impl std::fmt::Debug for Pool {

@@ -1,8 +1,8 @@
 //! Transfers of rectangles and boxes within buffers.
 
-use crate::objects::command::{Host, enqueue};
+use crate::objects::order::{Access, enqueue};
+use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
-
 use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
 use bytemuck::Pod;
 use std::ops::Range;
@@ -74,6 +74,15 @@ impl Rect {
 }
 
 impl Checked {
+    /// What a command that writes this box does to `memory`. A box without gaps overwrites its bytes.
+    #[inline]
+    fn write_access<'a>(&self, memory: &'a super::Memory) -> Access<'a> {
+        match self.size.iter().product::<usize>() == self.bytes.len() {
+            true => memory.tracker.overwrite(&self.bytes),
+            false => memory.tracker.write(),
+        }
+    }
+
     /// The bytes of a row, counting through all slices.
     #[inline]
     fn row(&self, index: usize) -> Range<usize> {
@@ -149,8 +158,8 @@ pub(crate) fn extent(
 
 /// Calls a transfer command with both sides' origins and pitches.
 macro_rules! between {
-    ($slots:ident.$command:ident($($first:expr),*; $a:ident, $b:ident $(; $host:expr)?)) => {
-        enqueue!($slots.$command(
+    ($args:ident.$command:ident($($first:expr),*; $a:ident, $b:ident $(; $host:expr)?)) => {
+        enqueue!($args.$command(
             $($first,)* $a.origin.as_ptr(), $b.origin.as_ptr(), $a.size.as_ptr(),
             $a.row_pitch, $a.slice_pitch, $b.row_pitch, $b.slice_pitch, $($host)?
         ))
@@ -174,8 +183,8 @@ impl<O: Options> Commands<O> {
         let device = to.check(size, size_of::<T>(), target.len(), "the buffer")?;
         let host = from.check(size, size_of::<T>(), data.len(), "the slice")?;
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[target.linear.tracker.write()], Host::Borrowed, |slots| unsafe {
-            between!(slots.clEnqueueWriteBufferRect(target.as_raw(), slots.blocking; device, host; data.as_ptr().cast()))
+        self.submit(&[device.write_access(target.memory())], HostMemory::Borrowed, |args| unsafe {
+            between!(args.clEnqueueWriteBufferRect(target.0.raw(), args.blocking; device, host; data.as_ptr().cast()))
         })
     }
 
@@ -195,8 +204,8 @@ impl<O: Options> Commands<O> {
         let device = from.check(size, size_of::<T>(), source.len(), "the buffer")?;
         let host = to.check(size, size_of::<T>(), out.len(), "the slice")?;
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[source.linear.tracker.read()], Host::Borrowed, |slots| unsafe {
-            between!(slots.clEnqueueReadBufferRect(source.as_raw(), slots.blocking; device, host; out.as_mut_ptr().cast()))
+        self.submit(&[source.memory().tracker.read()], HostMemory::Borrowed, |args| unsafe {
+            between!(args.clEnqueueReadBufferRect(source.0.raw(), args.blocking; device, host; out.as_mut_ptr().cast()))
         })
     }
 
@@ -214,24 +223,22 @@ impl<O: Options> Commands<O> {
         let (from_rect, to_rect) = (from, to);
         let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
         let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
-        if source.as_raw() == target.as_raw() {
+        if source.0 == target.0 {
             check_rows_apart(&from, &to)?;
         } else {
             source
-                .linear
-                .check_apart(&from.bytes, &target.linear, &to.bytes)?;
+                .memory()
+                .check_apart(&from.bytes, target.memory(), &to.bytes)?;
         }
-        let ((raw_source, source_start), (raw_target, target_start)) = (
-            source.linear.for_shaped_copy()?,
-            target.linear.for_shaped_copy()?,
-        );
+        let (raw_source, source_start) = source.memory().buffer_for_region_copy()?;
+        let (raw_target, target_start) = target.memory().buffer_for_region_copy()?;
         // Within one object, drivers take only one pair of pitches.
         if raw_source == raw_target
             && (from.row_pitch, from.slice_pitch) != (to.row_pitch, to.slice_pitch)
         {
             // SAFETY: it is written before it is read.
             let mut between = unsafe { self.scratch(size)? };
-            self.part()
+            self.without_event()
                 .copy_rect(source, from_rect, &mut between, Rect::PACKED, size)?;
             return self.copy_rect(&between, Rect::PACKED, target, to_rect, size);
         }
@@ -240,10 +247,13 @@ impl<O: Options> Commands<O> {
 
         // SAFETY: both boxes are checked, and `submit` checks the context.
         self.submit(
-            &[source.linear.tracker.read(), target.linear.tracker.write()],
-            Host::Untouched,
-            |slots| unsafe {
-                between!(slots.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
+            &[
+                source.memory().tracker.read(),
+                to.write_access(target.memory()),
+            ],
+            HostMemory::Unused,
+            |args| unsafe {
+                between!(args.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
             },
         )
     }
@@ -267,7 +277,7 @@ impl<O: Options> Commands<O> {
     /// The buffer must be written before it is read.
     unsafe fn scratch<T: Pod>(&self, size: [usize; 3]) -> Result<Buffer<T>> {
         let allocator = self.queue.cached_context().allocate(MemFlags::READ_WRITE);
-        // SAFETY: the caller's promise.
+        // SAFETY: these flags need no pointer, and the caller writes the buffer first.
         unsafe { allocator.buffer_uninit(size.iter().product()) }
     }
 }

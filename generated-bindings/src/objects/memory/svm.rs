@@ -1,13 +1,15 @@
 //! Shared virtual memory: allocations whose addresses mean the same on host and device.
 
-use super::linear::{Linear, Place, Sealed, Storage};
-use crate::objects::command::{MapChange, Request, Tracker, enqueue};
-use crate::objects::gate;
+use super::storage::{Memory, Sealed, Storage};
+use super::{Location, PointerCalls, shared_ranges, zeroed_tracker};
+use crate::objects::order::enqueue;
 use crate::objects::support::convert::allocation_size;
+use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
-use crate::{Context, DeviceSvmCapabilities, MemFlags, Result, sys};
+use crate::{Context, DeviceSvmCapabilities, Error, ErrorCode, MemFlags, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
+use std::ptr::null_mut;
 use std::sync::Arc;
 
 /// Shared virtual memory that holds elements of `T`.
@@ -20,11 +22,32 @@ pub struct Svm<T> {
     element: PhantomData<fn() -> T>,
 }
 
-struct Block {
-    linear: Linear,
-    /// Whether the free must wait until no command waits on an unset user event.
-    gated: bool,
-}
+/// An allocation that users still hold.
+struct Block(Memory);
+
+/// An allocation whose drop frees it behind its commands.
+struct Released(Memory);
+
+const CALLS: PointerCalls = PointerCalls {
+    // SAFETY: `Location` passes two valid ranges.
+    copy: |args, to, from, size| unsafe {
+        enqueue!(args.clEnqueueSVMMemcpy(args.blocking, to, from, size))
+    },
+    // SAFETY: `Location` passes a valid range, and the driver copies the pattern.
+    fill: |args, to, pattern, size| unsafe {
+        enqueue!(args.clEnqueueSVMMemFill(to, pattern.as_ptr().cast(), pattern.len(), size))
+    },
+    // SAFETY: `Location` passes a valid range.
+    map: |args, flags, address, size| unsafe {
+        enqueue!(args.clEnqueueSVMMap(args.blocking, flags, address, size))
+    },
+    // SAFETY: `Location` passes a mapped address.
+    unmap: |args, address| unsafe { enqueue!(args.clEnqueueSVMUnmap(address)) },
+    set_kernel_arg: crate::sys::Functions::clSetKernelArgSVMPointer,
+    allocate_from: |queue, bytes| Ok(Box::new(queue.cached_context().svm_from(bytes)?)),
+    maps_exclusively: false,
+    is_svm: true,
+};
 
 impl Context {
     /// Allocates `len` zeroed elements of coarse-grained shared virtual memory.
@@ -34,80 +57,45 @@ impl Context {
 
     /// Allocates coarse-grained shared virtual memory that holds a copy of `data`.
     pub fn svm_from<T: Pod>(&self, data: &[T]) -> Result<Svm<T>> {
-        let mut svm = Svm::allocate(self, data.len(), MemFlags::READ_WRITE)?;
-        self.service_queue()?.write(&mut svm, 0, data)?;
-        svm.linear().tracker.wait_idle()?;
+        let mut svm = self.svm_zeroed(data.len())?;
+        self.service_commands(&self.cached_devices()[0])?
+            .write(&mut svm, 0, data)?;
+        svm.memory().tracker.initialize_now()?;
         Ok(svm)
     }
 
     /// Allocates `len` zeroed elements with `flags`, such as `SVM_FINE_GRAIN_BUFFER` and `SVM_ATOMICS`.
     #[doc(alias = "clSVMAlloc")]
     pub fn svm_with<T: Pod>(&self, len: usize, flags: MemFlags) -> Result<Svm<T>> {
-        let svm = Svm::allocate(self, len, flags)?;
-        svm.linear().zero()?;
-        Ok(svm)
+        let size = allocation_size(len, size_of::<T>())?;
+        Ok(Svm {
+            block: Arc::new(Block::new(self, size, align_of::<T>(), flags)?),
+            element: PhantomData,
+        })
     }
 }
 
 impl<T: Pod> Svm<T> {
-    /// Leaves the memory uninitialised.
-    fn allocate(context: &Context, len: usize, flags: MemFlags) -> Result<Self> {
-        let size = allocation_size(len, size_of::<T>())?;
-        let block = Arc::new(Block::new(context, size, align_of::<T>(), flags)?);
-        #[cfg(feature = "cl_khr_command_buffer")]
-        block.linear.tracker.set_owner(&(block.clone() as _));
-        Ok(Self {
-            block,
-            element: PhantomData,
-        })
-    }
-
     /// The number of elements, which is never zero.
     #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
-        self.block.linear.len::<T>()
+        self.memory().len::<T>()
     }
 
     /// The address, for storing in structures that kernels follow.
+    ///
+    /// If the memory has yet to be zeroed, this does that first. It gives null if zeroing fails.
     pub fn as_ptr(&self) -> *mut T {
-        self.block.linear.raw.cast()
+        self.memory().address_for_user().cast()
     }
 }
 
 impl Block {
     #[inline]
     fn new(context: &Context, size: usize, alignment: usize, flags: MemFlags) -> Result<Self> {
-        if context.cl().clSVMAlloc.is_none() {
-            return Err(crate::Error::missing("clSVMAlloc"));
-        }
-        let mut needed = DeviceSvmCapabilities::COARSE_GRAIN_BUFFER;
-        if flags.contains(MemFlags::SVM_FINE_GRAIN_BUFFER) {
-            needed |= DeviceSvmCapabilities::FINE_GRAIN_BUFFER;
-        }
-        if flags.contains(MemFlags::SVM_ATOMICS) {
-            needed |= DeviceSvmCapabilities::ATOMICS;
-        }
         // A failed allocation has no code, so the likely causes are ruled out first.
-        for device in context.cached_devices() {
-            let offered = match device.svm_capabilities() {
-                // A device from before OpenCL 2.0, on a newer platform, does not know the query.
-                Err(error) if error.code() == Some(crate::ErrorCode::INVALID_VALUE) => false,
-                capabilities => capabilities?.contains(needed),
-            };
-            if !offered {
-                return refuse!(
-                    Unsupported,
-                    "{} has no shared virtual memory with {needed:?}",
-                    device.name()?
-                );
-            }
-        }
-        // Zero asks for the alignment of the largest OpenCL C type.
-        let alignment = if alignment > 128 {
-            crate::objects::support::convert::count(alignment)?
-        } else {
-            0
-        };
+        check_supported(context, flags)?;
+        let alignment = shared_ranges::alignment_argument(alignment)?;
         // SAFETY: the context is live.
         let raw = unsafe {
             context
@@ -117,61 +105,77 @@ impl Block {
         if raw.is_null() {
             return refuse!(Driver, "clSVMAlloc refused {size} bytes with {flags:?}");
         }
-        super::blocks::add(raw, size);
-        Ok(Self {
-            linear: Linear {
-                raw,
-                place: Place::Svm,
-                tracker: Tracker::new(context, size),
-            },
-            gated: true,
-        })
+        shared_ranges::add(raw, size);
+        let location = Location {
+            raw,
+            pointer_calls: Some(&CALLS),
+        };
+        Ok(Self(Memory {
+            location,
+            tracker: zeroed_tracker(context, location, size, None),
+            is_read_only: flags.contains(MemFlags::READ_ONLY),
+            context: context.clone(),
+        }))
     }
+}
+
+#[inline]
+fn check_supported(context: &Context, flags: MemFlags) -> Result<()> {
+    if context.cl().clSVMAlloc.is_none() {
+        return Err(Error::missing("clSVMAlloc"));
+    }
+    let mut needed = DeviceSvmCapabilities::COARSE_GRAIN_BUFFER;
+    if flags.contains(MemFlags::SVM_FINE_GRAIN_BUFFER) {
+        needed |= DeviceSvmCapabilities::FINE_GRAIN_BUFFER;
+    }
+    if flags.contains(MemFlags::SVM_ATOMICS) {
+        needed |= DeviceSvmCapabilities::ATOMICS;
+    }
+    for device in context.cached_devices() {
+        let is_offered = match device.svm_capabilities() {
+            // A device from before OpenCL 2.0, on a newer platform, does not know the query.
+            Err(error) if error.code() == Some(ErrorCode::INVALID_VALUE) => false,
+            capabilities => capabilities?.contains(needed),
+        };
+        if !is_offered {
+            return refuse!(
+                Unsupported,
+                "{} has no shared virtual memory with {needed:?}",
+                device.name()?
+            );
+        }
+    }
+    Ok(())
 }
 
 impl Drop for Block {
     #[inline]
     fn drop(&mut self) {
-        let Linear {
-            mut raw,
-            ref tracker,
-            ..
-        } = self.linear;
-        // Behind a user event that then fails, the free would never run.
-        if self.gated && gate::is_closed() {
-            return gate::hold(Arc::new(Self {
-                linear: Linear {
-                    tracker: tracker.clone(),
-                    ..self.linear
-                },
-                gated: false,
-            }));
+        self.0
+            .context
+            .order()
+            .user_events
+            .defer_drop(Released(self.0.alias()));
+    }
+}
+
+impl Drop for Released {
+    #[inline]
+    fn drop(&mut self) {
+        let Memory {
+            tracker, context, ..
+        } = &self.0;
+        let mut raw = self.0.location.raw;
+        shared_ranges::remove(raw);
+        // SAFETY: the allocation is ours, and the free is ordered after every use.
+        let is_queued = tracker.submit_free(&mut |args| unsafe {
+            enqueue!(args.clEnqueueSVMFree(1, &mut raw, None, null_mut()))
+        });
+        // If even waiting fails, a leak is better than a free under a running kernel.
+        if !is_queued && tracker.wait_idle().is_ok() {
+            // SAFETY: the allocation is ours, and no command uses it.
+            let _ = unsafe { context.cl().clSVMFree(context.as_raw(), raw) };
         }
-        super::blocks::remove(raw);
-        if let Some(queue) = tracker.last_queue() {
-            let free = Request {
-                touches: &[tracker.write()],
-                after: &[],
-                keep_event: false,
-                awaited: false,
-                map: MapChange::Remove,
-            };
-            // SAFETY: the allocation is ours, and the free is ordered after every use.
-            let queued = free.enqueue(&queue, &mut |slots| unsafe {
-                enqueue!(slots.clEnqueueSVMFree(1, &mut raw, None, std::ptr::null_mut()))
-            });
-            if queued.is_ok() {
-                let _ = queue.flush();
-                return;
-            }
-            // A leak is better than a free under a running kernel.
-            if tracker.wait_idle().is_err() {
-                return;
-            }
-        }
-        let context: sys::cl_context = tracker.context().as_raw();
-        // SAFETY: the allocation is ours, and no command uses it.
-        let _ = unsafe { tracker.context().cl().clSVMFree(context, raw) };
     }
 }
 
@@ -179,22 +183,28 @@ impl<T: Pod> Storage for Svm<T> {
     type Element = T;
 }
 
+#[allow(private_interfaces, reason = "users cannot name this trait")]
 impl<T> Sealed for Svm<T> {
     #[inline]
-    fn linear(&self) -> &Linear {
-        &self.block.linear
+    fn memory(&self) -> &Memory {
+        &self.block.0
+    }
+
+    #[inline]
+    fn owner(&self) -> &dyn Owner {
+        &self.block
     }
 }
 
 impl<T> std::fmt::Debug for Svm<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let linear = &self.block.linear;
+        let memory = self.memory();
+        let element = std::any::type_name::<T>();
         write!(
             f,
-            "Svm<{}>({:p}, len {})",
-            std::any::type_name::<T>(),
-            linear.raw,
-            linear.len::<T>()
+            "Svm<{element}>({:p}, len {})",
+            memory.location.raw,
+            memory.len::<T>()
         )
     }
 }

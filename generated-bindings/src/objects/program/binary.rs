@@ -2,8 +2,8 @@
 
 use super::build::with_reports;
 use crate::objects::support::convert::zeroed_vec;
-use crate::objects::support::handle::lock;
 use crate::objects::support::marshal::pointer_mut;
+use crate::objects::support::sync::lock;
 use crate::raw::error::refuse;
 use crate::{Context, Device, DeviceReport, ErrorCode, Program, Result, sys};
 
@@ -14,7 +14,7 @@ impl Program {
     pub fn binaries(&self) -> Result<Vec<Vec<u8>>> {
         let _building = lock(&self.0.state().building);
         let sizes = match self.binary_sizes() {
-            // PoCL's answer for a program that is not built.
+            // Some drivers answer so for a program that is not built.
             Err(error) if error.code() == Some(ErrorCode::INVALID_PROGRAM) => {
                 return Ok(vec![Vec::new(); self.devices()?.len()]);
             }
@@ -74,7 +74,7 @@ impl Context {
     #[doc(alias = "clCreateProgramWithBinary")]
     #[inline]
     pub unsafe fn program_from_binaries(&self, binaries: &[(&Device, &[u8])]) -> Result<Program> {
-        // SAFETY: the caller's promise.
+        // SAFETY: a driver made each binary.
         Ok(unsafe { self.load(binaries)? }.0)
     }
 
@@ -99,7 +99,7 @@ impl Context {
         }
         let (count, ids) = self.device_ids(&devices)?;
         let mut codes = vec![0; ids.len()];
-        // SAFETY: the caller's promise; the lists are of one length, and the program comes with one reference.
+        // SAFETY: a driver made each binary, the lists are of one length, and the program comes with one reference.
         let loaded = unsafe {
             self.cl()
                 .clCreateProgramWithBinary(

@@ -1,9 +1,8 @@
 //! Building, compiling and linking, with each failing device's log in the error.
 
-use crate::objects::family::Family;
+use crate::objects::quirks::is_assembler_failure;
 use crate::objects::support::convert::{c_string, pointer_or_null};
-use crate::objects::support::handle::lock;
-use crate::objects::text::after;
+use crate::objects::support::sync::lock;
 use crate::raw::error::refuse;
 use crate::{
     BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program, Result,
@@ -43,12 +42,16 @@ impl Program {
             )
         };
         let mut built = attempt(&with_info);
-        // NVIDIA's assembler rejects the argument info of a kernel without parameters.
-        if built.is_err() && self.cached_context().family() == Family::Nvidia {
+        if built.is_err()
+            && self
+                .cached_context()
+                .quirks()
+                .arg_info_breaks_kernel_without_parameters
+        {
             let device = devices
                 .first()
                 .unwrap_or(&self.cached_context().cached_devices()[0]);
-            if after(&self.build_log(device)?, "ptxas").is_some() {
+            if is_assembler_failure(&self.build_log(device)?) {
                 built = attempt(&plain);
             }
         }
@@ -74,10 +77,10 @@ impl Program {
     ) -> Result<()> {
         let context = self.cached_context();
         let (device_count, ids) = context.device_ids(devices)?;
-        let c_options = match context.family() {
-            // As in `build`, but the failure would only show in the link, too late to try again.
-            Family::Nvidia => c_string(options, "the options")?,
-            _ => context.compiler_options(options)?,
+        let c_options = match context.quirks().arg_info_breaks_kernel_without_parameters {
+            // The failure would only show in the link, too late to try again.
+            true => c_string(options, "the options")?,
+            false => context.compiler_options(options)?,
         };
         let (mut names, mut programs) = (Vec::new(), Vec::new());
         for (name, header) in headers {
@@ -111,7 +114,7 @@ impl Program {
         })
     }
 
-    /// Refuses a program that has kernels, whose code Oclgrind would free.
+    /// Refuses a program that has kernels, whose code some drivers would free.
     fn lock_for_building(&self) -> Result<MutexGuard<'_, super::Built>> {
         let building = lock(&self.0.state().building);
         if Arc::strong_count(&self.0.state().kernels) > 1 {
@@ -134,10 +137,10 @@ impl Program {
         for device in devices {
             let status = self.build_status(device).ok();
             let log = self.build_log(device).unwrap_or_default();
-            // PoCL stops at the first device that fails, and marks the rest as failed without a log.
+            // A device that the driver never got to is built for alone, to get its log.
             if log.is_empty()
                 && devices.len() > 1
-                && self.cached_context().family().is_pocl()
+                && self.cached_context().quirks().build_stops_at_first_failure
                 && let Some(repeat) = repeat
                 && let Ok(copy) = self
                     .source()

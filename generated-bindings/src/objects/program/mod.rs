@@ -3,9 +3,9 @@
 mod binary;
 mod build;
 
-use crate::objects::state::raw_query;
 use crate::objects::support::convert::{c_string, count};
-use crate::objects::support::handle::{Kind, State};
+use crate::objects::support::handle::{Kind, Reference, State};
+use crate::objects::support::info::raw_query;
 use crate::{Context, Device, Platform, Program, Result, sys};
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -45,6 +45,10 @@ impl State for ProgramState {
             unsafe { raw_query!(platform.clGetProgramInfo(raw, CL_PROGRAM_CONTEXT)) }.handle()?;
         Ok(Self::new(context))
     }
+
+    fn release(&mut self, reference: Reference) {
+        self.context.release_child(reference);
+    }
 }
 
 impl Context {
@@ -60,10 +64,7 @@ impl Context {
     #[doc(alias = "clCreateProgramWithSource")]
     pub fn program(&self, source: &str) -> Result<Program> {
         // `include_str!` keeps a byte order mark, which not every compiler skips.
-        let source = c_string(
-            crate::objects::text::without(source, "\u{FEFF}"),
-            "the source",
-        )?;
+        let source = c_string(source.trim_start_matches('\u{FEFF}'), "the source")?;
         // SAFETY: the one string is terminated, and the program comes with one reference.
         unsafe {
             Ok(self.own_program(self.cl().clCreateProgramWithSource(
@@ -83,7 +84,7 @@ impl Context {
     #[doc(alias = "clCreateProgramWithIL")]
     #[inline]
     pub unsafe fn program_from_il(&self, il: &[u8]) -> Result<Program> {
-        // SAFETY: the caller's promise, and the program comes with one reference.
+        // SAFETY: the module is valid, and the program comes with one reference.
         unsafe {
             Ok(self.own_program(self.cl().clCreateProgramWithIL(
                 self.as_raw(),
@@ -108,7 +109,7 @@ impl Context {
         if names.is_empty() {
             return crate::raw::error::refuse!(InvalidInput, "a program needs at least one kernel");
         }
-        // Intel's runtime takes any name, and crashes later.
+        // Some drivers take any name, and crash later.
         for device in devices {
             let known = device.built_in_kernel_list()?;
             if let Some(name) = names
@@ -138,12 +139,11 @@ impl Context {
     /// # Safety
     /// The caller must own a reference to `raw`, a program of this context.
     pub(crate) unsafe fn own_program(&self, raw: sys::cl_program) -> Program {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller hands over its reference.
         unsafe {
             Program::own(
                 self.cached_platform(),
                 raw.cast(),
-                None,
                 ProgramState::new(self.clone()),
             )
         }
@@ -153,7 +153,7 @@ impl Context {
     fn device_ids(&self, devices: &[Device]) -> Result<(u32, Vec<sys::cl_device_id>)> {
         let mut ids = Vec::new();
         for device in devices {
-            self.check_member(device)?;
+            self.check_has_device(device)?;
             ids.push(device.as_raw());
         }
         Ok((count(ids.len())?, ids))
@@ -165,8 +165,8 @@ impl Program {
     #[cfg(feature = "cl22")]
     #[doc(alias = "clSetProgramSpecializationConstant")]
     pub fn specialize<T: bytemuck::NoUninit>(&self, id: u32, value: T) -> Result<()> {
-        let _building = crate::objects::support::handle::lock(&self.0.state().building);
-        // PoCL aborts on any other program.
+        let _building = crate::objects::support::sync::lock(&self.0.state().building);
+        // Some drivers abort on any other program.
         if self
             .cached_context()
             .cl()
@@ -198,7 +198,7 @@ impl Program {
     pub fn on_release(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
         // SAFETY: the program is live, and the driver calls back exactly once.
         unsafe {
-            crate::objects::callback::once(Box::new(callback), &|notify, data| {
+            crate::objects::wait::callback::on_destruction(Box::new(callback), &|notify, data| {
                 self.cached_context().cl().clSetProgramReleaseCallback(
                     self.as_raw(),
                     Some(notify),

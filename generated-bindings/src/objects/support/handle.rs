@@ -1,61 +1,96 @@
-//! The counted reference that every OpenCL object type wraps.
+//! The counted handle that every OpenCL object type wraps.
 
-use crate::objects::gate;
+use super::live_objects::{self, Key};
+use super::platform::Platform;
 use crate::raw::error::refuse;
 use crate::sys::Functions;
-use crate::{ErrorKind, Platform, Result};
-use std::any::{Any, TypeId};
+use crate::{ErrorKind, Result};
+use std::any::Any;
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-/// One driver reference, shared by all clones. Cloning asks nothing of the driver, so it cannot fail.
-pub(crate) struct Handle<S>(Arc<Object<S>>);
-
-/// An object that must outlive the one that holds it.
+/// A value that is held only to delay its drop.
 pub(crate) type KeepAlive = Arc<dyn Any + Send + Sync>;
 
-struct Object<S> {
-    reference: Reference,
-    state: S,
+/// Something whose drop would free an object of the driver's.
+pub(crate) trait Owner {
+    /// Delays that drop for as long as the result lives.
+    #[allow(dead_code, reason = "with few features nothing needs to")]
+    fn keep_alive(&self) -> KeepAlive;
 }
 
-/// Releases on drop, before its parent goes.
-struct Reference {
-    raw: *mut c_void,
-    platform: Platform,
-    release: unsafe fn(&Functions, *mut c_void) -> Result<()>,
-    /// Whether the release must wait until no command waits on an unset user event.
-    gated: bool,
-    parent: Option<KeepAlive>,
-}
-
-// SAFETY: every OpenCL call is thread-safe but those that change a kernel, which `Kernel` guards.
-unsafe impl Send for Reference {}
-// SAFETY: as above.
-unsafe impl Sync for Reference {}
-
-impl Drop for Reference {
-    #[inline]
-    fn drop(&mut self) {
-        if self.gated && gate::is_closed() {
-            return gate::hold(Arc::new(Reference {
-                gated: false,
-                parent: self.parent.take(),
-                ..*self
-            }));
-        }
-        // SAFETY: this reference is ours, and is given up once. `Drop` has nobody to report to.
-        let _ = unsafe { (self.release)(self.platform.functions(), self.raw) };
+impl<T: Send + Sync + 'static> Owner for Arc<T> {
+    fn keep_alive(&self) -> KeepAlive {
+        self.clone()
     }
 }
 
-/// What clbind keeps beside a handle.
+/// A `clRelease*` command.
+pub(crate) type Release = unsafe fn(&Functions, *mut c_void) -> Result<()>;
+
+/// One reference to an object of the driver's, which is released on drop.
+pub(crate) struct Reference {
+    pub(crate) cl: &'static Functions,
+    pub(crate) raw: *mut c_void,
+    release: Release,
+    /// Dropped after the release.
+    parent: Option<KeepAlive>,
+}
+
+// SAFETY: every OpenCL call is thread-safe except those that change a kernel, which `Kernel` guards.
+unsafe impl Send for Reference {}
+// SAFETY: a shared reference only gives the handle's value.
+unsafe impl Sync for Reference {}
+
+impl Reference {
+    /// # Safety
+    /// The caller must own a reference to `raw`, which `release` gives up through `cl`.
+    #[inline]
+    pub(crate) unsafe fn new(cl: &'static Functions, raw: *mut c_void, release: Release) -> Self {
+        Self {
+            cl,
+            raw,
+            release,
+            parent: None,
+        }
+    }
+
+    /// Stands for the reference that `owner` has, and keeps `owner` alive instead of releasing.
+    #[inline]
+    pub(crate) fn held_by(
+        cl: &'static Functions,
+        raw: *mut c_void,
+        owner: Option<KeepAlive>,
+    ) -> Self {
+        Self {
+            cl,
+            raw,
+            release: |_, _| Ok(()),
+            parent: owner,
+        }
+    }
+
+    /// Keeps `parent` alive until after the release.
+    #[inline]
+    pub(crate) fn with_parent(mut self, parent: Option<KeepAlive>) -> Self {
+        self.parent = parent;
+        self
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        // SAFETY: this value owns the reference, and is dropped once. A failure has nobody to go to.
+        let _ = unsafe { (self.release)(self.cl, self.raw) };
+    }
+}
+
+/// What clbind keeps beside one kind of handle.
 pub(crate) trait State: Sized + Send + Sync + 'static {
-    /// Whether all wrappers of one raw handle must find the same state.
+    /// Whether all wrappers of one raw handle must share one state.
     const UNIQUE: bool = false;
-    /// Whether a release must wait until no command waits on an unset user event.
-    const GATED: bool = true;
 
     /// Builds the state of an object that clbind did not create.
     ///
@@ -63,12 +98,14 @@ pub(crate) trait State: Sized + Send + Sync + 'static {
     /// `raw` must be a live object of the right kind on `platform`.
     unsafe fn adopt(platform: Platform, raw: *mut c_void) -> Result<Self>;
 
-    /// What such an object must keep alive beyond its state.
-    ///
-    /// # Safety
-    /// As for `adopt`.
-    unsafe fn adopt_parent(_: Platform, _: *mut c_void) -> Result<Option<KeepAlive>> {
-        Ok(None)
+    /// Disposes of the driver's reference when the last clone of the handle is dropped.
+    fn release(&mut self, reference: Reference) {
+        drop(reference);
+    }
+
+    /// Prepares the object for a user who asks for its raw handle. On an error they get null.
+    fn prepare_for_raw_use(&self) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -79,45 +116,32 @@ impl State for () {
     }
 }
 
-/// Objects with unique state. The references are weak, so this global releases nothing.
-static LIVE: Mutex<Vec<Live>> = Mutex::new(Vec::new());
+/// One driver reference, shared by all clones. Cloning asks nothing of the driver, so it cannot fail.
+pub(crate) struct Handle<S: State>(Arc<Object<S>>);
 
-struct Live {
-    key: Key,
-    object: Weak<dyn Any + Send + Sync>,
+struct Object<S: State> {
+    raw: *mut c_void,
+    platform: Platform,
+    /// `None` only during the drop.
+    reference: Option<Reference>,
+    is_registered: AtomicBool,
+    state: S,
 }
 
-/// The platform, the handle's address and the type of the state: handles of different kinds may be equal.
-type Key = (Platform, usize, TypeId);
+// SAFETY: `raw` is a copy of the handle in `reference`, which any thread may use.
+unsafe impl<S: State> Send for Object<S> {}
+// SAFETY: as for `Send`.
+unsafe impl<S: State> Sync for Object<S> {}
 
-#[inline]
-fn note_live(key: Key, object: KeepAlive) {
-    let (entry, mut live) = (
-        Live {
-            key,
-            object: Arc::downgrade(&object),
-        },
-        lock(&LIVE),
-    );
-    for old in &mut *live {
-        if old.object.strong_count() == 0 {
-            *old = entry;
-            return;
+impl<S: State> Drop for Object<S> {
+    fn drop(&mut self) {
+        if *self.is_registered.get_mut() {
+            live_objects::remove(Key::new::<S>(self.platform, self.raw));
+        }
+        if let Some(reference) = self.reference.take() {
+            self.state.release(reference);
         }
     }
-    live.push(entry);
-}
-
-#[inline]
-fn find_live(key: Key) -> Option<KeepAlive> {
-    for live in &*lock(&LIVE) {
-        if live.key == key
-            && let Some(object) = live.object.upgrade()
-        {
-            return Some(object);
-        }
-    }
-    None
 }
 
 /// A kind of OpenCL object. The generator implements it for each handle type.
@@ -140,27 +164,28 @@ pub(crate) trait Kind: Sized {
     ///
     /// # Safety
     /// The caller must own a reference to `raw`, an object of this kind on `platform`.
-    unsafe fn own(
-        platform: Platform,
-        raw: *mut c_void,
-        parent: Option<KeepAlive>,
-        state: Self::State,
-    ) -> Self {
-        let reference = Reference {
-            raw,
-            platform,
-            release: Self::release,
-            gated: Self::State::GATED,
-            parent,
-        };
-        let object = Arc::new(Object { reference, state });
-        if Self::State::UNIQUE {
-            note_live(
-                (platform, raw.addr(), TypeId::of::<Self::State>()),
-                object.clone(),
-            );
+    unsafe fn own(platform: Platform, raw: *mut c_void, state: Self::State) -> Self {
+        // SAFETY: the caller hands over a reference to an object of this kind.
+        unsafe {
+            let reference = Reference::new(platform.functions(), raw, Self::release);
+            Self::from_reference(platform, reference, state)
         }
-        Self::wrap(Handle(object))
+    }
+
+    /// # Safety
+    /// `reference` must keep an object of this kind on `platform` alive, or else `state` must.
+    unsafe fn from_reference(platform: Platform, reference: Reference, state: Self::State) -> Self {
+        let handle = Handle(Arc::new(Object {
+            raw: reference.raw,
+            platform,
+            reference: Some(reference),
+            is_registered: AtomicBool::new(false),
+            state,
+        }));
+        if Self::State::UNIQUE {
+            handle.register();
+        }
+        Self::wrap(handle)
     }
 
     /// Adds a reference to an object that someone else owns.
@@ -169,40 +194,50 @@ pub(crate) trait Kind: Sized {
     /// `raw` must be null, which is an error, or a live object of this kind on `platform`.
     unsafe fn share(platform: Platform, raw: *mut c_void) -> Result<Self> {
         if raw.is_null() {
-            return refuse!(
-                InvalidInput,
-                "the {} handle is null",
-                std::any::type_name::<Self>()
-            );
+            let kind = std::any::type_name::<Self>();
+            return refuse!(InvalidInput, "the {kind} handle is null");
         }
-        if Self::State::UNIQUE
-            && let Some(live) = find_live((platform, raw.addr(), TypeId::of::<Self::State>()))
-            && let Ok(object) = live.downcast()
-        {
-            return Ok(Self::wrap(Handle(object)));
+        let registered = || {
+            Self::State::UNIQUE
+                .then(|| Handle::find(platform, raw))
+                .flatten()
+        };
+        if let Some(handle) = registered() {
+            return Ok(Self::wrap(handle));
         }
-        // SAFETY: the caller's promise; the retain makes the reference that `own` takes.
-        unsafe {
+        // SAFETY: `raw` is live and of this kind, and the retain makes the reference that `own` takes.
+        let adopted = unsafe {
             let state = Self::State::adopt(platform, raw)?;
-            let parent = Self::State::adopt_parent(platform, raw)?;
             match Self::retain(platform.functions(), raw) {
-                // Before OpenCL 1.2 devices are not counted.
-                Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
-                _ => Ok(Self::own(platform, raw, parent, state)),
+                // Before OpenCL 1.2, devices are not counted.
+                Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
+                _ => Self::own(platform, raw, state),
             }
-        }
+        };
+        // If another thread has adopted the object meanwhile, its state is the one to share.
+        Ok(registered().map_or(adopted, Self::wrap))
     }
 }
 
 impl<S: State> Handle<S> {
+    /// The raw handle, for clbind's own calls.
     #[inline]
-    pub(crate) fn raw(&self) -> *mut c_void {
-        self.0.reference.raw
+    pub(crate) fn raw<T>(&self) -> *mut T {
+        self.0.raw.cast()
+    }
+
+    /// The raw handle, for a user's own calls.
+    #[inline]
+    pub(crate) fn raw_for_user<T>(&self) -> *mut T {
+        match self.0.state.prepare_for_raw_use() {
+            Ok(()) => self.raw(),
+            Err(_) => std::ptr::null_mut(),
+        }
     }
 
     #[inline]
     pub(crate) fn platform(&self) -> Platform {
-        self.0.reference.platform
+        self.0.platform
     }
 
     #[inline]
@@ -210,31 +245,39 @@ impl<S: State> Handle<S> {
         &self.0.state
     }
 
-    /// Tells this wrapper and its clones from all others that are alive.
+    /// Whether `other` is a clone of this handle.
     #[inline]
-    pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
-    }
-
-    /// Its own parent if it has one, so that objects made from each other form no chain.
-    #[inline]
-    pub(crate) fn as_root(&self) -> Option<KeepAlive> {
-        self.0.reference.parent.clone().or(self.as_parent())
-    }
-
-    /// Whether no clone exists, and no object has it as its parent.
-    #[inline]
-    pub(crate) fn is_sole(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     #[inline]
-    pub(crate) fn as_parent(&self) -> Option<KeepAlive> {
-        Some(self.0.clone())
+    pub(crate) fn owner(&self) -> &dyn Owner {
+        &self.0
+    }
+
+    #[inline]
+    pub(crate) fn keep_alive(&self) -> KeepAlive {
+        self.0.clone()
+    }
+
+    /// Lets [`find`](Self::find) return this handle, unless another has the same raw handle.
+    pub(crate) fn register(&self) {
+        self.0.is_registered.store(true, Ordering::Relaxed);
+        live_objects::insert(
+            Key::new::<S>(self.platform(), self.raw()),
+            self.keep_alive(),
+        );
+    }
+
+    /// The registered handle of `raw`, if one is alive.
+    pub(crate) fn find(platform: Platform, raw: *mut c_void) -> Option<Self> {
+        let object = live_objects::find(Key::new::<S>(platform, raw))?;
+        object.downcast().ok().map(Self)
     }
 }
 
-impl<S> Clone for Handle<S> {
+impl<S: State> Clone for Handle<S> {
     #[inline]
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))
@@ -244,7 +287,7 @@ impl<S> Clone for Handle<S> {
 impl<S: State> PartialEq for Handle<S> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.raw() == other.raw() && self.platform() == other.platform()
+        self.0.raw == other.0.raw && self.platform() == other.platform()
     }
 }
 
@@ -252,26 +295,21 @@ impl<S: State> Eq for Handle<S> {}
 
 impl<S: State> std::hash::Hash for Handle<S> {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.raw().hash(hasher);
+        self.0.raw.hash(hasher);
     }
 }
 
 impl<S: State> fmt::Debug for Handle<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Pointer::fmt(&self.raw(), f)
+        fmt::Pointer::fmt(&self.0.raw, f)
     }
 }
 
-/// Refuses to show one driver another's handle, which it would read through.
+/// Refuses to give one driver another driver's handle, which it would read through.
 #[inline]
 pub(crate) fn same_platform(expected: Platform, found: Platform, parameter: &str) -> Result<()> {
     if expected != found {
         return refuse!(ContextMismatch, "`{parameter}` belongs to another platform");
     }
     Ok(())
-}
-
-/// Locks without regard to poison: no lock of the crate is held across user code.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,10 @@
 //! The decoders behind every generated getter.
 
+use super::platform::Platform;
 use crate::objects::support::handle::Kind;
 use crate::raw::error::refuse;
 use crate::raw::library::reply;
-use crate::{Error, ErrorCode, ErrorKind, Platform, Result, sys};
+use crate::{Error, ErrorCode, ErrorKind, Result, sys};
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 
@@ -52,7 +53,7 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
         }
     }
 
-    /// An unsigned integer. A narrower reply is widened: PoCL gives 4 bytes for one 8-byte query.
+    /// An unsigned integer. A narrower reply is widened: one driver gives 4 bytes for an 8-byte query.
     #[inline]
     pub(crate) fn unsigned<T: std::ops::Shr<usize, Output = T>>(self) -> Result<T> {
         match self.fixed::<T>()? {
@@ -151,7 +152,7 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
     pub(crate) fn optional_handle<K: Kind>(self) -> Result<Option<K>> {
         let platform = self.platform;
         match self.fixed::<*mut c_void>()? {
-            // NVIDIA's driver gives one null handle in 4 bytes.
+            // One driver gives a null handle in 4 bytes.
             (raw, 4 | 8) if raw.is_null() => Ok(None),
             (_, size) if size != size_of::<usize>() => {
                 Err(wrong_size(self.name, size, size_of::<usize>()))
@@ -235,3 +236,19 @@ fn wrong_size(name: u32, found: usize, expected: usize) -> Error {
         ),
     )
 }
+
+/// A query on a raw handle, for building its state before any wrapper exists.
+macro_rules! raw_query {
+    ($platform:ident.$command:ident($raw:ident, $name:ident)) => {
+        $crate::objects::support::info::Query::new(
+            $platform,
+            $crate::sys::$name,
+            |room, place, size| {
+                $platform
+                    .functions()
+                    .$command($raw.cast(), $crate::sys::$name, room, place, size)
+            },
+        )
+    };
+}
+pub(crate) use raw_query;

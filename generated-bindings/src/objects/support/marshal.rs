@@ -3,9 +3,10 @@
 // Which of these are called depends on the extension features.
 #![allow(dead_code, unused_imports)]
 
+use super::platform::Platform;
+use crate::Result;
 use crate::objects::support::handle::{Kind, State};
 use crate::raw::error::refuse;
-use crate::{Event, Platform, Result, sys};
 use std::ffi::{c_char, c_void};
 
 pub(crate) use crate::objects::support::convert::pointer_or_null as pointer;
@@ -111,42 +112,25 @@ pub(crate) fn same_handle<T>(raw: *mut T, given: Option<*mut T>, field: &str) ->
     Ok(())
 }
 
-/// The raw handles of objects, which must all belong to `driver`.
+/// The raw handles of objects, which must all belong to `platform`.
 pub(crate) fn handles<K, R>(
-    driver: Platform,
+    platform: Platform,
     objects: &[&K],
     name: &str,
     parts: fn(&K) -> (Platform, R),
 ) -> Result<Vec<R>> {
     let raw = |object: &&K| {
-        let (platform, raw) = parts(object);
-        same_platform(driver, platform, name).map(|()| raw)
+        let (own_platform, raw) = parts(object);
+        same_platform(platform, own_platform, name).map(|()| raw)
     };
     objects.iter().map(raw).collect()
-}
-
-/// The raw handles of the events that a command is about to wait for.
-#[inline]
-pub(crate) fn wait_list(
-    driver: Platform,
-    events: &[&Event],
-    name: &str,
-) -> Result<Vec<sys::cl_event>> {
-    let Some(first) = events.first() else {
-        return Ok(Vec::new());
-    };
-    same_platform(driver, first.cached_platform(), name)?;
-    // A command may have several queues, so none is taken to need no flush.
-    let list = crate::objects::command::wait_list(first.cached_context(), None, events)?;
-    crate::objects::gate::close_for(driver, &list);
-    Ok(list)
 }
 
 /// Takes over the reference that a command returned, or gives it up on failure.
 ///
 /// # Safety
-/// `raw` must be null, or an object of this kind on `driver` of which the caller owns a reference.
-pub(crate) unsafe fn own<K: Kind>(driver: Platform, raw: *mut c_void) -> Result<K> {
+/// `raw` must be null, or an object of this kind on `platform` of which the caller owns a reference.
+pub(crate) unsafe fn own<K: Kind>(platform: Platform, raw: *mut c_void) -> Result<K> {
     if raw.is_null() {
         return refuse!(
             BadReply,
@@ -156,21 +140,21 @@ pub(crate) unsafe fn own<K: Kind>(driver: Platform, raw: *mut c_void) -> Result<
     }
     // SAFETY: the caller's promise.
     unsafe {
-        match K::State::adopt(driver, raw) {
-            Ok(state) => Ok(K::own(driver, raw, None, state)),
-            Err(error) => K::release(driver.functions(), raw).and(Err(error)),
+        match K::State::adopt(platform, raw) {
+            Ok(state) => Ok(K::own(platform, raw, state)),
+            Err(error) => K::release(platform.functions(), raw).and(Err(error)),
         }
     }
 }
 
 /// # Safety
 /// As for [`own`], for each handle.
-pub(crate) unsafe fn own_all<K: Kind, T>(driver: Platform, raw: Vec<*mut T>) -> Result<Vec<K>> {
+pub(crate) unsafe fn own_all<K: Kind, T>(platform: Platform, raw: Vec<*mut T>) -> Result<Vec<K>> {
     // Every one is taken over before the first failure is reported, so that none leaks.
     // SAFETY: the caller's promise.
     let owned: Vec<_> = raw
         .into_iter()
-        .map(|raw| unsafe { own(driver, raw.cast()) })
+        .map(|raw| unsafe { own(platform, raw.cast()) })
         .collect();
     owned.into_iter().collect()
 }

@@ -3,5 +3,8 @@
 pub(crate) mod convert;
 pub(crate) mod handle;
 pub(crate) mod info;
+mod live_objects;
 pub(crate) mod marshal;
+pub(crate) mod platform;
 pub(crate) mod property;
+pub(crate) mod sync;

@@ -197,6 +197,7 @@ fn query(
         constant: name.to_owned(),
         stem,
         reply,
+        overridden: entry.overridden,
         input,
         gate,
     })

@@ -54,6 +54,9 @@ pub(super) fn set_status(state: &mut State, call: &Call) -> Outcome {
     require(event.queue == 0, CL_INVALID_EVENT)?;
     require(status <= CL_COMPLETE, CL_INVALID_VALUE)?;
     require(event.status > CL_COMPLETE, CL_INVALID_OPERATION)?;
+    if status < CL_COMPLETE {
+        state.fault("a user event was failed, which real drivers do not survive".into());
+    }
     state.end_event(handle, status);
     Ok(0)
 }

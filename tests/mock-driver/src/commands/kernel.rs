@@ -69,6 +69,15 @@ impl Launch {
     }
 }
 
+impl Kernel {
+    pub(crate) fn takes_sampler(&self) -> bool {
+        self.signature
+            .parameters
+            .iter()
+            .any(|parameter| parameter.type_name == "sampler_t")
+    }
+}
+
 fn instantiate(state: &mut State, call: &Call, signature: Signature) -> usize {
     let program = call.get("program");
     let kernel = Kernel {

@@ -54,6 +54,12 @@ impl Program {
         self.executable().map(|_| source::kernels(&self.code))
     }
 
+    pub(crate) fn has_kernel_without_parameters(&self) -> bool {
+        source::kernels(&self.code)
+            .iter()
+            .any(|kernel| kernel.parameters.is_empty())
+    }
+
     pub(super) fn has_argument_info(&self, when: ArgumentInfo) -> bool {
         let asked = |build: &Build| build.options.contains("-cl-kernel-arg-info");
         match when {
@@ -169,9 +175,14 @@ fn translate(state: &mut State, call: &Call, handle: usize, product: u32) -> Out
             Some(_) => Build::new(CL_BUILD_ERROR, CL_PROGRAM_BINARY_TYPE_NONE),
             None => Build::new(CL_BUILD_SUCCESS, product),
         };
+        let is_skipped = !succeeded
+            && state
+                .config
+                .quirks
+                .contains(&"build_stops_at_first_failure");
         succeeded &= failure.is_none();
         build.options = call.text("options").into();
-        build.log = failure.unwrap_or_default();
+        build.log = failure.filter(|_| !is_skipped).unwrap_or_default();
         state.program(handle)?.builds.insert(device, build);
     }
     state.callbacks.push(Box::new(notification(call, handle)));

@@ -128,6 +128,9 @@ fn fill(state: &mut State, call: &Call, kind: cl_command_type) -> Outcome<Work> 
     if size >= 2 << 30 {
         state.fault(format!("a fill of {size} bytes hangs"));
     }
+    if kind == CL_COMMAND_FILL_BUFFER && (call.get("offset") + size) / pattern.len() > 1 << 31 {
+        state.fault("a fill that ends beyond 2^31 patterns loses the context".into());
+    }
     let buffer = state.memory(call.optional("buffer"));
     let backed = buffer.map_or(size, |buffer| buffer.size) <= LARGEST_BACKED;
     let work = Work::new(kind, move |_| {

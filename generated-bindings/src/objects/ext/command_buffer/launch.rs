@@ -1,0 +1,63 @@
+//! Recording launches.
+
+use super::recording::{Recording, record};
+use crate::objects::kernel::argument::{Arg, Class};
+use crate::objects::kernel::range::Work;
+use crate::raw::error::refuse;
+use crate::{Kernel, KernelArgs, Result, WorkSize};
+
+impl Recording {
+    /// Records a launch with the values that its arguments have now. The kernel is then free for
+    /// other uses.
+    ///
+    /// # Safety
+    /// As for [`Commands::launch`](crate::Commands::launch), at every replay: safe code may change
+    /// the memory's content between replays.
+    #[doc(alias = "clCommandNDRangeKernelKHR")]
+    pub unsafe fn launch(
+        &mut self,
+        kernel: &mut Kernel,
+        work: impl WorkSize,
+        arguments: impl KernelArgs,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel and its arguments.
+        unsafe { self.add_launch(kernel, work.work(), arguments.describe_all().as_ref()) }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn add_launch(
+        &mut self,
+        kernel: &mut Kernel,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+    ) -> Result<()> {
+        work.check()?;
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { kernel.bind(self.context(), arguments)? };
+        if work.is_empty() {
+            return Ok(());
+        }
+        if self.context().quirks().recorded_sampler_corrupts_heap
+            && arguments
+                .iter()
+                .any(|argument| argument.of.class == Class::Sampler)
+        {
+            return refuse!(
+                Unsupported,
+                "this driver crashes on recording a sampler argument; declare the sampler in the kernel's source"
+            );
+        }
+        self.keep(kernel.0.owner());
+        for owner in arguments.iter().filter_map(|argument| argument.owner) {
+            self.keep(owner);
+        }
+        let accesses: Vec<_> = kernel.accesses(arguments).collect();
+        let raw = kernel.as_raw();
+        let (dimensions, offset, global, local) = work.as_raw();
+        // SAFETY: the caller vouches for the kernel, and the three lists have that many dimensions.
+        self.add(&accesses, &|args| unsafe {
+            record!(args.clCommandNDRangeKernelKHR(raw, dimensions, offset, global, local))
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! The one way by which commands reach a queue.
+
+use super::options::Detached;
+use super::{After, Options, Scope, Scoped, WithEvent};
+use crate::objects::event::WaitList;
+use crate::objects::order::{Access, Call, Completion, EnqueueArgs};
+use crate::{Event, Queue, Result};
+
+/// The commands of a [`Queue`], with the options that apply to them.
+///
+/// A queue derefs to its commands without options, so `queue.write(..)` just works. The options
+/// are [`Queue::after`], [`with_event`](Self::with_event) and [`within`](Self::within):
+///
+/// ```no_run
+/// # fn main() -> clbind::Result<()> {
+/// let queue = clbind::Queue::preferred()?;
+/// let context = queue.context()?;
+/// let mut buffer = context.buffer_zeroed::<f32>(1024)?;
+/// let start = context.user_event()?;
+/// let filled = queue.after(&[&start]).with_event().fill(&mut buffer, .., 1.0)?;
+/// start.complete()?;
+/// filled.wait()
+/// # }
+/// ```
+///
+/// In the signatures below, `O::Output` is `()`, or the [`Event`] after `with_event` or `within`.
+///
+/// Commands that conflict on some memory run in the order of the calls, on whichever queues.
+/// Those that borrow host memory wait for their end, except within a [`scope`](crate::scope).
+#[repr(C)]
+#[must_use = "options do nothing until a command is called on them"]
+pub struct Commands<O = ()> {
+    pub(crate) queue: Queue,
+    options: O,
+}
+
+impl std::ops::Deref for Queue {
+    type Target = Commands;
+
+    #[inline]
+    fn deref(&self) -> &Commands {
+        // SAFETY: `Commands<()>` is `repr(C)`, and a `Queue` followed by nothing.
+        unsafe { &*std::ptr::from_ref(self).cast() }
+    }
+}
+
+impl Queue {
+    /// Makes a command wait for `events`.
+    #[inline]
+    pub fn after<'a>(&self, events: &'a [&'a Event]) -> Commands<After<'a>> {
+        self.with(After(events))
+    }
+}
+
+impl<O: Options<Output = ()>> Commands<O> {
+    /// Makes a command return its [`Event`].
+    pub fn with_event(&self) -> Commands<WithEvent<'_>> {
+        self.with(WithEvent(self.options.after()))
+    }
+
+    /// Makes a transfer return its [`Event`] at once, and keep its slice until `scope` ends.
+    pub fn within<'scope, 'env>(
+        &self,
+        scope: &'scope Scope<'scope, 'env>,
+    ) -> Commands<Scoped<'_, 'scope, 'env>> {
+        self.with(Scoped {
+            after: self.options.after(),
+            scope,
+        })
+    }
+
+    /// Transfers that return at once. The caller must keep their memory alive until the event ends.
+    pub(crate) fn detached(&self) -> Commands<Detached<'_>> {
+        self.with(Detached(self.options.after()))
+    }
+}
+
+/// Whether a command reads or writes a slice that the caller has lent it.
+#[derive(Clone, Copy)]
+pub(crate) enum HostMemory {
+    Unused,
+    Borrowed,
+}
+
+impl<O: Options> Commands<O> {
+    pub(crate) fn with<P>(&self, options: P) -> Commands<P> {
+        Commands {
+            queue: self.queue.clone(),
+            options,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn wait_list(&self) -> &[&Event] {
+        self.options.after()
+    }
+
+    /// The same wait list and no event, for all but the last part of a command that takes several.
+    pub(crate) fn without_event(&self) -> Commands<After<'_>> {
+        self.with(After(self.options.after()))
+    }
+
+    /// Makes `call` behind the wait list, and behind the commands that conflict with `accesses`.
+    ///
+    /// By the time of the call, the memory is known to be of the queue's context.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        accesses: &[Access<'_>],
+        host: HostMemory,
+        call: impl FnMut(EnqueueArgs) -> Result<()>,
+    ) -> Result<O::Output> {
+        self.submit_each(accesses.iter().copied(), host, call)
+    }
+
+    /// Like [`submit`](Self::submit), for accesses that are not stored anywhere.
+    #[inline(always)]
+    pub(crate) fn submit_each<'a>(
+        &self,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        host: HostMemory,
+        mut call: impl FnMut(EnqueueArgs) -> Result<()>,
+    ) -> Result<O::Output> {
+        let queue = &self.queue;
+        let blocks = O::BLOCKS && matches!(host, HostMemory::Borrowed);
+        let completion = match (O::EVENT, blocks) {
+            (true, _) => Completion::Event,
+            (false, true) => Completion::Blocking,
+            (false, false) => Completion::Ignored,
+        };
+        let event = if self.wait_list().is_empty()
+            && !queue.is_on_device()
+            && let Some(submitted) =
+                queue
+                    .timeline()
+                    .submit_direct(accesses.clone(), completion, &mut call)
+        {
+            match submitted? {
+                Some(submission) => Event::of_command(queue, submission, None),
+                None => return self.options.output(None),
+            }
+        } else {
+            queue.submit_ordered(&Vec::from_iter(accesses), self.wait_list(), &mut call)?
+        };
+        if blocks {
+            event.wait_until_ended()?;
+        }
+        self.options.output(Some(event))
+    }
+
+    /// What a command returns that has been submitted in some other way.
+    #[inline]
+    pub(crate) fn output(&self, event: Event) -> Result<O::Output> {
+        self.options.output(Some(event))
+    }
+
+    /// Stands in for a command with nothing to do, which drivers refuse.
+    pub(crate) fn empty_command(&self) -> Result<O::Output> {
+        if !O::EVENT && self.wait_list().is_empty() {
+            return self.options.output(None);
+        }
+        self.submit(&[], HostMemory::Unused, EnqueueArgs::marker)
+    }
+}
+
+impl Queue {
+    /// Makes `call` on the ordered path, without blocking.
+    pub(crate) fn submit_ordered(
+        &self,
+        accesses: &[Access<'_>],
+        after: &[&Event],
+        call: Call<'_>,
+    ) -> Result<Event> {
+        let wait_list = WaitList::for_queue(self, after)?;
+        // Some drivers allocate memory only when a command first uses it.
+        let submission = match self
+            .timeline()
+            .submit_ordered(accesses, &wait_list.events, call)
+        {
+            Err(error) if self.cached_context().free_pooled_memory(&error) => self
+                .timeline()
+                .submit_ordered(accesses, &wait_list.events, call),
+            submitted => submitted,
+        };
+        Ok(Event::of_command(self, submission?, wait_list.outcome))
+    }
+}

@@ -1,0 +1,151 @@
+//! The faults of real drivers, under the names that clbind's `quirks.rs` gives them.
+//!
+//! Where the real driver would crash, hang or corrupt memory, the mock notes a fault instead.
+
+use clbind::sys::*;
+
+use crate::Call;
+use crate::call::read;
+use crate::objects::{Body, handles_of};
+use crate::state::{Outcome, State};
+
+/// Tells whether a call meets the fault.
+type Trigger = fn(&mut State, &Call) -> bool;
+
+const QUIRKS: &[(&str, Trigger)] = &[
+    (
+        "arg_info_breaks_kernel_without_parameters",
+        |state, call| {
+            call.command == "clBuildProgram"
+                && call.text("options").contains("-cl-kernel-arg-info")
+                && state
+                    .program(call.get("program"))
+                    .is_ok_and(|program| program.has_kernel_without_parameters())
+        },
+    ),
+    ("buffer_image_commands_crash", |state, call| {
+        is_copy_or_fill(call) && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
+    }),
+    // `translate` in `commands/program.rs` acts this one out.
+    ("build_stops_at_first_failure", |_, _| false),
+    ("flush_runs_commands", |state, call| {
+        call.command == "clFlush" && state.waits_for_user_event(call.get("command_queue"))
+    }),
+    ("image_1d_array_copy_skips_layers", |state, call| {
+        ["clEnqueueCopyImageToBuffer", "clEnqueueCopyBufferToImage"].contains(&call.command)
+            && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_ARRAY)
+            && call.items("src_origin|dst_origin")[1] + call.items("region")[1] > 1
+    }),
+    ("launch_does_not_retain_sampler", |state, call| {
+        call.command == "clReleaseSampler" && {
+            let sampler = call.get("sampler");
+            state.object(sampler).references == 1
+                && state
+                    .pending
+                    .iter()
+                    .any(|next| next.work.holds.contains(&sampler))
+        }
+    }),
+    ("migration_takes_only_whole_buffers", |state, call| {
+        call.command == "clEnqueueMigrateMemObjects"
+            && (uses_sub_buffer(state, call) || uses_image(state, call, CL_MEM_OBJECT_IMAGE2D))
+    }),
+    ("null_sampler_properties_crash", |_, call| {
+        call.command == "clCreateSamplerWithProperties" && call.get("sampler_properties") == 0
+    }),
+    ("out_of_order_wait_deadlocks", waits_for_out_of_order_queue),
+    (
+        "overlapping_sub_buffers_corrupt",
+        creates_overlapping_sub_buffer,
+    ),
+    ("recorded_sampler_corrupts_heap", |state, call| {
+        call.command == "clCommandNDRangeKernelKHR"
+            && state
+                .kernel(call.get("kernel"))
+                .is_ok_and(|kernel| kernel.takes_sampler())
+    }),
+    ("sub_buffer_region_copy_crashes", |state, call| {
+        is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
+    }),
+    ("unmap_takes_pending_map", |state, call| {
+        call.command == "clEnqueueUnmapMemObject"
+            && state.pending.iter().any(|next| {
+                next.command == "clEnqueueMapBuffer"
+                    && next.work.holds.contains(&call.get("memobj"))
+                    && !call.items("event_wait_list").contains(&next.event)
+            })
+    }),
+];
+
+/// The names of the faults that the mock can have.
+pub fn quirk_names() -> impl Iterator<Item = &'static str> {
+    QUIRKS.iter().map(|(name, _)| *name)
+}
+
+/// Misbehaves if `call` meets one of the faults that are turned on.
+pub(crate) fn act_out(state: &mut State, call: &Call) -> Outcome<()> {
+    for &(name, trigger) in QUIRKS {
+        if !state.config.quirks.contains(&name) || !trigger(state, call) {
+            continue;
+        }
+        if name == "arg_info_breaks_kernel_without_parameters" {
+            state.replies.insert(
+                CL_PROGRAM_BUILD_LOG,
+                Ok(b"ptxas fatal: syntax error\0".to_vec()),
+            );
+            return Err(CL_BUILD_PROGRAM_FAILURE);
+        }
+        state.fault(format!("{} met the fault {name}", call.command));
+    }
+    Ok(())
+}
+
+fn is_copy_or_fill(call: &Call) -> bool {
+    call.command.starts_with("clEnqueueCopy") || call.command.starts_with("clEnqueueFill")
+}
+
+fn uses_image(state: &mut State, call: &Call, kind: cl_mem_object_type) -> bool {
+    handles_of(call)
+        .into_iter()
+        .any(|handle| state.memory(handle).is_ok_and(|memory| memory.kind == kind))
+}
+
+fn uses_sub_buffer(state: &mut State, call: &Call) -> bool {
+    let mut handles = handles_of(call).into_iter();
+    handles.any(|handle| {
+        state
+            .memory(handle)
+            .is_ok_and(|memory| memory.image.is_none() && memory.parent != 0)
+    })
+}
+
+fn waits_for_out_of_order_queue(state: &mut State, call: &Call) -> bool {
+    let awaited = state.pending.iter().filter(|next| match call.command {
+        "clFinish" => next.queue == call.get("command_queue"),
+        "clWaitForEvents" => call.items("event_list").contains(&next.event),
+        _ => false,
+    });
+    let queues: Vec<_> = awaited.map(|next| next.queue).collect();
+    queues.into_iter().any(|queue| {
+        state
+            .queue(queue)
+            .is_ok_and(|queue| queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
+    })
+}
+
+fn creates_overlapping_sub_buffer(state: &mut State, call: &Call) -> bool {
+    if call.command != "clCreateSubBuffer" {
+        return false;
+    }
+    let parent = call.get("buffer");
+    let cl_buffer_region { origin, size } = read(call.get("buffer_create_info"));
+    let start = state.memory(parent).map_or(0, |parent| parent.address) + origin;
+    state.objects.values().any(|object| match &object.body {
+        Body::Memory(other) => {
+            other.parent == parent
+                && other.address < start + size
+                && start < other.address + other.size
+        }
+        _ => false,
+    })
+}
