@@ -109,8 +109,9 @@ fn starter(
     let call = Call::new(cx, &info.arguments);
     let (params, prepare, arguments) = (call.declarations(), &call.prepare, &call.arguments);
     let receiver = (info.receiver != Receiver::Driver).then(|| match info.receiver {
-        Receiver::Handle(_) => quote!(self.0.raw(),),
-        _ => quote!(self.as_raw(),),
+        Receiver::Platform => quote!(self.as_raw(),),
+        // `as_raw` would zero a memory object first, which a query does not need.
+        _ => quote!(self.0.raw(),),
     });
     let (generics, input_param, input) = match info.takes_input {
         true => (

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::path::PathBuf;
 use std::{env, mem, ptr, thread};
 
-use clbind::sys::{cl_context, cl_int, cl_uint};
+use clbind::sys::{cl_context, cl_event, cl_int, cl_uint};
 use libloading::{Library, library_filename};
 
 use crate::state::{Hook, State};
@@ -98,6 +98,11 @@ impl Mock {
     pub fn fail_execution(self, command: &'static str, nth: usize, status: cl_int) {
         let hook = at_nth(nth, status, move |call| call.command == command);
         self.with(|state| state.execution_hooks.push(hook));
+    }
+
+    /// Ends the pending command of `event` with the negative `status` now, ahead of earlier commands.
+    pub fn fail_early(self, event: cl_event, status: cl_int) {
+        self.with(|state| state.fail_early(event.addr(), status));
     }
 
     /// Holds up the next call of a command before the driver has seen it, until the result is dropped.

@@ -236,6 +236,13 @@ impl State {
         }
     }
 
+    pub fn fail_early(&mut self, event: usize, status: cl_int) {
+        let index = self.pending.iter().position(|next| next.event == event);
+        let pending = self.pending.remove(index.expect("a pending command"));
+        self.end_event(event, status);
+        self.let_go(&pending.work.holds);
+    }
+
     pub fn end_event(&mut self, handle: usize, status: cl_int) {
         let silent = self.config.silent_failures;
         let event = self.event(handle).expect("a held event");

@@ -25,7 +25,7 @@ pub const TESTS: &[DriverTest] = tests![
     a_2d_image_may_lie_in_a_buffer: IMAGES_OVER_BUFFERS,
     a_failure_on_an_out_of_order_queue_spares_other_commands: OUT_OF_ORDER,
     memory_behind_a_failure_stays_usable_out_of_order: OUT_OF_ORDER,
-a_failed_launch_spares_shared_memory: SVM,
+    shared_memory_behind_a_failure_stays_usable: SVM,
 ];
 
 fn reads_back(queue: &Queue) -> TestResult {
@@ -268,22 +268,17 @@ fn a_failure_on_an_out_of_order_queue_spares_other_commands() -> TestResult {
         CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE,
     )?;
     let (start, mut buffer) = (context.user_event()?, context.buffer_from(&[1, 2])?);
-    let fill = match queue.after(&[&start]).with_event().fill(&mut buffer, .., 9) {
-        Err(error) if context.platform().name()?.contains("Intel") => {
-            fails::<()>(Err(error), Unsupported, &["wait on a marker"]);
-            let marker = context.queue()?.after(&[&start]).marker()?;
-            queue.after(&[&marker]).fill(&mut buffer, 1.., 2)?;
-            marker
-        }
-        fill => fill?,
-    };
+    let fill = queue
+        .after(&[&start])
+        .with_event()
+        .fill(&mut buffer, .., 9)?;
     // NVIDIA's out-of-order queues run in order, which the specification allows.
     if !is_nvidia() {
         reads_back(&queue)?;
     }
     drop(start);
     assert!(fill.wait().is_err());
-    assert_eq!(queue.read_vec(&buffer)?, [1, 2]);
+    assert_eq!(queue.read_vec(&buffer)?, [9, 9]);
     Ok(queue.marker()?.wait()?)
 }
 
@@ -298,12 +293,12 @@ fn memory_behind_a_failure_stays_usable_out_of_order() -> TestResult {
     let read = unordered.read_async(&buffer, 0, [0; 2])?;
     assert!(!read.event().is_complete()?);
     drop(start);
-    assert!(read.wait().ok().is_none_or(|read| read == [1, 2]));
-    assert_eq!(unordered.read_vec(&buffer)?, [1, 2]);
+    assert_eq!(read.wait()?, [9, 9]);
+    assert_eq!(unordered.read_vec(&buffer)?, [9, 9]);
     Ok(())
 }
 
-fn a_failed_launch_spares_shared_memory() -> TestResult {
+fn shared_memory_behind_a_failure_stays_usable() -> TestResult {
     let context = new_context()?;
     let (queue, start, mut svm) = (
         context.queue()?,
@@ -314,7 +309,7 @@ fn a_failed_launch_spares_shared_memory() -> TestResult {
     let launched = launch!(queue.after(&[&start]).with_event(), store, 1, (&mut svm,))?;
     drop(start);
     assert!(launched.wait().is_err());
-    assert_eq!(queue.read_vec(&svm)?, [1]);
+    assert_eq!(queue.read_vec(&svm)?, [12]);
     drop(svm);
     Ok(queue.finish()?)
 }

@@ -13,8 +13,8 @@ use crate::common::*;
 pub const TESTS: &[DriverTest] = tests![
     a_command_waits_for_its_list,
     a_blocking_read_waits_for_another_thread: THREADS,
-    a_failed_user_event_fails_its_waiters_and_spares_the_memory,
-    a_dropped_user_event_fails_its_waiters_and_spares_the_memory,
+    a_failed_user_event_fails_its_waiters_which_still_run,
+    a_dropped_user_event_fails_its_waiters_which_still_run,
     a_command_behind_an_event_that_has_failed_is_refused,
  a_map_that_fails_leaves_the_content: THREADS,
     a_user_event_needs_a_negative_code_to_fail,
@@ -84,24 +84,23 @@ fn waiters_fail(end: fn(UserEvent) -> Result<()>) -> TestResult {
     end(start)?;
     assert!(event.wait().is_err() && fill.wait().is_err() && fill.is_complete().is_err());
     assert!(Event::wait_all(&[&fill]).is_err());
-    // Drivers differ on whether a failure travels further.
-    assert!(read.wait().ok().is_none_or(|read| read == [1, 2]));
+    assert!(read.wait().is_err(), "a failure travels along wait lists");
     assert!(queue.after(&[&fill]).marker().is_err());
     for queue in [context.queue()?, queue] {
-        assert_eq!(queue.read_vec(&buffer)?, [1, 2]);
+        assert_eq!(queue.read_vec(&buffer)?, [9, 9], "the fill has still run");
         queue.fill(&mut buffer, .., 5)?;
         assert_eq!(*queue.map(&buffer, ..)?, [5, 5]);
-        queue.write(&mut buffer, 0, &[1, 2])?;
+        queue.write(&mut buffer, 0, &[9, 9])?;
         queue.finish()?;
     }
     Ok(())
 }
 
-fn a_failed_user_event_fails_its_waiters_and_spares_the_memory() -> TestResult {
+fn a_failed_user_event_fails_its_waiters_which_still_run() -> TestResult {
     waiters_fail(|start| start.fail(ErrorCode::OUT_OF_RESOURCES))
 }
 
-fn a_dropped_user_event_fails_its_waiters_and_spares_the_memory() -> TestResult {
+fn a_dropped_user_event_fails_its_waiters_which_still_run() -> TestResult {
     waiters_fail(|_| Ok(()))
 }
 

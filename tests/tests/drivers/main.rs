@@ -15,6 +15,7 @@ mod handles;
 mod identity;
 mod image_fills;
 mod images;
+mod independence;
 mod kernels;
 mod maps;
 mod model;
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
         identity::TESTS,
         image_fills::TESTS,
         images::TESTS,
+        independence::TESTS,
         kernels::TESTS,
         maps::TESTS,
         model::TESTS,

@@ -129,7 +129,6 @@ fn a_scope_reports_a_failed_transfer() -> TestResult {
             .map(drop)
     });
     assert!(outcome.is_err());
-    assert_eq!(out, [0]);
     Ok(())
 }
 

@@ -137,10 +137,7 @@ fn recording_makes_the_checks_of_the_queue(mock: Mock) -> TestResult {
 fn memory_is_kept_until_the_last_replay_has_ended(mock: Mock) -> TestResult {
     let (context, queue) = open(mock, [0, 9, 8])?;
     let mut add = adding_kernel(mock, &context)?;
-    let (mut buffer, mut svm) = (
-        context.buffer_zeroed::<u32>(1)?,
-        context.svm_zeroed::<u32>(1)?,
-    );
+    let (mut buffer, mut svm) = (context.buffer_zeroed::<u32>(1)?, context.svm_from(&[0u32])?);
     let raw = buffer.as_raw();
     let mut recording = queue.record()?;
     // SAFETY: each touches one element.

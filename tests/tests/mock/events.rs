@@ -68,11 +68,12 @@ fn a_future_resolves_when_its_command_fails(mock: Mock) -> TestResult {
         ErrorKind::Driver,
         &["CL_OUT_OF_RESOURCES"],
     );
+    mock.configure(|config| config.timing = Timing::Immediate);
     Ok(())
 }
 
 fn a_future_ends_when_a_user_event_fails_without_a_callback(mock: Mock) -> TestResult {
-    mock.configure(|config| config.silent_failed_user_events = true);
+    mock.configure(|config| config.silent_failures = true);
     let user = open()?.0.user_event()?;
     let (event, mut user) = (Event::clone(&user), Some(user));
     let fail = || {
@@ -134,7 +135,7 @@ fn dropping_an_unset_user_event_fails_what_waits_for_it(_: Mock) -> TestResult {
     let filled = queue.after(&[&start]).with_event().fill(&mut data, .., 2)?;
     drop(start);
     refused(filled.wait(), ErrorKind::Driver, &[]);
-    assert_eq!(queue.read_vec(&data)?, [1]);
+    assert_eq!(queue.read_vec(&data)?, [2], "the command still runs");
     Ok(())
 }
 
@@ -158,6 +159,7 @@ fn a_panic_while_events_are_listed_releases_each_once(mock: Mock) -> TestResult 
         _ => queue.marker().unwrap(),
     };
     assert!(catch_unwind(AssertUnwindSafe(|| (0..5).map(marker).collect::<Vec<_>>())).is_err());
+    queue.finish()?;
     assert_eq!(mock.count("clReleaseEvent"), 3);
     Ok(())
 }

@@ -48,6 +48,8 @@ pub fn sweep(mock: Mock, version: Version, program: Program, commands: &str) -> 
         };
         let run = format!("with call {nth}, {}, failing", failed.command);
         match result {
+            // Ordering asks again if a question about an earlier command is refused.
+            Ok(()) if ["clGetEventInfo", "clWaitForEvents"].contains(&failed.command) => {}
             // `Drop` has nobody to report to.
             Ok(()) => assert!(!failed_before_the_end, "no error {run}"),
             // This command has no error code.
@@ -85,7 +87,12 @@ fn use_buffers(mock: Mock, done: &mut dyn FnMut()) -> Result<()> {
         .allocate(MemFlags::READ_WRITE)
         .buffer_in(vec![1u32; 64])?;
     let mut part = large.sub_buffer(32..128)?;
-    first.write(&mut part, 0, &[5, 6])?;
+    // Enough commands on one queue for the direct path, so that the next queue needs a marker.
+    for _ in 0..12 {
+        first.write_async(&mut part, 0, [5, 6])?.wait()?;
+    }
+    first.copy(&small, 0, &mut part, 8, 1)?;
+    first.copy(&small, 0, &mut part, 8, 1)?;
     second.fill(&mut part, 2..4, 7)?;
     first.copy(&part, 0, &mut small, 0, 4)?;
     let (corner, square) = (Rect::at(0, 0, 8), [2, 2, 1]);
@@ -95,7 +102,7 @@ fn use_buffers(mock: Mock, done: &mut dyn FnMut()) -> Result<()> {
     let mut mapped = second.map_mut(&mut small, 4..5)?;
     mapped[0] = 8;
     mapped.unmap()?;
-    first.write_async(&mut small, 5, vec![3])?.wait()?;
+    first.write(&mut small, 5, &[3])?;
     let mut head = [0; 6];
     clbind::scope(|scope| second.within(scope).read(&small, 0, &mut head).map(drop))?;
     assert_eq!(head, [5, 6, 7, 7, 8, 3]);
@@ -216,13 +223,13 @@ fn each_call_on_svm_pipes_and_sub_devices_may_fail(mock: Mock) -> TestResult {
         let context = Context::new(&halves)?;
         let (first, second) = (context.queue()?, context.queue()?);
         let _pipe = context.pipe::<u32>(8)?;
-        let (mut data, mut copy) = (context.svm_from(&[1u32, 2])?, context.svm_zeroed(2)?);
+        let (mut data, mut copy) = (context.svm_from(&[1u32, 2])?, context.svm_zeroed(3)?);
         let mut add = adding_kernel(mock, &context)?;
         // SAFETY: it touches one element a work item.
         unsafe { first.launch(&mut add, 2, (&mut data, 10u32))? };
         second.copy(&data, 0, &mut copy, 0, 2)?;
         let mapped = first.map(&copy, ..)?;
-        assert_eq!(*mapped, [11, 12]);
+        assert_eq!(*mapped, [11, 12, 0]);
         mapped.unmap()?;
         done();
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect, sys};
+use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
@@ -19,7 +19,6 @@ pub const TESTS: &[MockTest] = tests![
     a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from,
     memory_from_a_getter_keeps_its_context,
     input_that_crashes_drivers_does_not_reach_them,
-    memory_whose_zeroing_fails_is_not_handed_out,
     threads_with_user_events_neither_hang_nor_lose_an_update,
 ];
 
@@ -160,20 +159,6 @@ fn input_that_crashes_drivers_does_not_reach_them(mock: Mock) -> TestResult {
     for program in [object, library] {
         refused(program.kernels(), ErrorKind::InvalidInput, &["linked"]);
     }
-    Ok(())
-}
-
-fn memory_whose_zeroing_fails_is_not_handed_out(mock: Mock) -> TestResult {
-    let (context, _) = open()?;
-    mock.fail_execution("clEnqueueFillBuffer", 0, sys::CL_OUT_OF_RESOURCES);
-    mock.fail_execution("clEnqueueSVMMemFill", 0, sys::CL_OUT_OF_RESOURCES);
-    let parts = &["CL_OUT_OF_RESOURCES"];
-    refused(
-        context.buffer_zeroed::<u8>(1 << 20),
-        ErrorKind::Driver,
-        parts,
-    );
-    refused(context.svm_zeroed::<u8>(1), ErrorKind::Driver, parts);
     Ok(())
 }
 

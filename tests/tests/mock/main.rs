@@ -1,4 +1,4 @@
-//! Tests on the mock driver. `cargo xtask test` also runs them under valgrind.
+//! Tests on the mock driver. `cargo xtask test --thorough` also runs them under valgrind.
 
 mod cache;
 mod command_buffers;
@@ -9,20 +9,25 @@ mod generated;
 mod devices;
 mod events;
 mod failures;
+mod growth;
+mod guards;
 mod hazards;
 mod identity;
 mod memory;
-mod nvidia;
 mod ordering;
 mod pool;
 mod programs;
+mod quirks;
 mod replies;
 mod sharing;
 mod staging;
+mod sub_buffers;
 mod support;
+mod user_events;
 mod usm;
 mod versions;
 mod wrappers;
+mod zeroing;
 
 fn main() -> std::process::ExitCode {
     clbind_tests::run_on_mock(&[
@@ -35,7 +40,12 @@ fn main() -> std::process::ExitCode {
         failures::TESTS,
         hazards::TESTS,
         memory::TESTS,
-        nvidia::TESTS,
+        guards::TESTS,
+        growth::TESTS,
+        quirks::TESTS,
+        sub_buffers::TESTS,
+        user_events::TESTS,
+        zeroing::TESTS,
         ordering::TESTS,
         programs::TESTS,
         replies::TESTS,

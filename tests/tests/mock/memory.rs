@@ -51,7 +51,8 @@ fn memory_that_was_never_written_reads_as_zeros(mock: Mock) -> TestResult {
 
 fn a_huge_fill_is_split(mock: Mock) -> TestResult {
     let size = (2 << 30) + 4096;
-    let _buffer = open()?.0.buffer_zeroed::<u8>(size)?;
+    let (context, queue) = open()?;
+    queue.read(&context.buffer_zeroed::<u8>(size)?, 0, &mut [0])?;
     let mut filled = 0;
     for fill in mock.calls_to("clEnqueueFillBuffer") {
         assert_eq!(fill.get("offset"), filled);
@@ -183,7 +184,7 @@ fn svm_dropped_under_a_kernel_is_freed_after_it(mock: Mock) -> TestResult {
     let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
     let (mut add, mut svm) = (
         adding_kernel(mock, &context)?,
-        context.svm_zeroed::<u32>(4)?,
+        context.svm_from(&[0u32; 4])?,
     );
     mock.clear();
     // SAFETY: it touches one element a work item.

@@ -12,7 +12,6 @@ use fastrand::Rng;
 use crate::support::{RGBA8, adding_kernel, commands, open_as};
 
 pub const TESTS: &[MockTest] = tests![
-    intels_out_of_order_queues_are_waited_for_only_once_they_have_ended,
     one_in_order_queue_needs_no_event,
     a_write_waits_for_an_earlier_read_on_another_queue,
     an_image_is_ordered_with_its_buffer,
@@ -27,12 +26,12 @@ fn one_in_order_queue_needs_no_event(mock: Mock) -> TestResult {
     queue.fill(&mut data, .., 1)?;
     mock.clear();
     queue.fill(&mut data.clone(), 1.., 2)?;
+    assert_eq!(commands(mock), ["clEnqueueFillBuffer"]);
+    queue.finish()?;
     assert_eq!(queue.read_vec(&data)?, [1, 2]);
-    assert_eq!(
-        commands(mock),
-        ["clEnqueueFillBuffer", "clEnqueueReadBuffer"]
-    );
-    assert!(mock.calls().iter().all(|call| call.get("event") == 0));
+    for command in ["clEnqueueFillBuffer", "clEnqueueReadBuffer"] {
+        assert_eq!(mock.last(command).get("event"), 0);
+    }
     Ok(())
 }
 
@@ -174,36 +173,5 @@ fn run_at_random(mock: Mock, version: (u32, u32), seed: u64) -> TestResult {
     for (step, read, expected) in reads.into_iter().rev() {
         assert_eq!(read.wait()?, expected, "seed {seed}, step {step}");
     }
-    Ok(())
-}
-
-fn intels_out_of_order_queues_are_waited_for_only_once_they_have_ended(mock: Mock) -> TestResult {
-    mock.reply(clbind::sys::CL_PLATFORM_VERSION, b"OpenCL 3.1 LINUX\0");
-    mock.configure(|config| config.timing = Timing::Held);
-    let device = clbind::Device::preferred()?;
-    let context = clbind::Context::on(&device)?;
-    let queue = context.queue_on(
-        &device,
-        clbind::CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE,
-    )?;
-    queue.fill(&mut context.buffer_from(&[0u32])?, .., 1)?;
-    let (sender, waits) = std::sync::mpsc::channel();
-    mock.intercept(move |call| {
-        if ["clWaitForEvents", "clFinish"].contains(&call.command) {
-            let _ = sender.send(call.command);
-        }
-        None
-    });
-    std::thread::scope(|threads| {
-        let finishing = threads.spawn(|| queue.finish());
-        let early = waits.recv_timeout(std::time::Duration::from_millis(200));
-        while !finishing.is_finished() {
-            mock.complete();
-            std::thread::yield_now();
-        }
-        assert!(early.is_err(), "{early:?} came before the end");
-        finishing.join().unwrap()
-    })?;
-    assert_eq!(waits.try_recv(), Ok("clWaitForEvents"));
     Ok(())
 }

@@ -39,12 +39,14 @@ fn memory_comes_back_zeroed_for_a_similar_length(mock: Mock) -> TestResult {
 fn nothing_is_handed_out_under_a_command(mock: Mock) -> TestResult {
     let (context, queue) = open_as(mock, (3, 0), Timing::Held)?;
     let pool = context.pool(1 << 20);
-    let busy = pool.buffer_zeroed::<u8>(&queue, 64)?.as_raw();
-    let other = pool.buffer_zeroed::<u8>(&queue, 64)?;
-    assert_ne!(other.as_raw(), busy);
+    for buffers in [1, 2] {
+        queue.fill(&mut pool.buffer_zeroed::<u8>(&queue, 64)?, .., 1)?;
+        assert_eq!(mock.count("clCreateBuffer"), buffers);
+    }
     mock.configure(|config| config.timing = Timing::Immediate);
     queue.finish()?;
-    assert_eq!(pool.buffer_zeroed::<u8>(&queue, 64)?.as_raw(), busy);
+    let _both = [(); 2].map(|()| pool.buffer_zeroed::<u8>(&queue, 64));
+    assert_eq!(mock.count("clCreateBuffer"), 2);
     Ok(())
 }
 
@@ -99,18 +101,23 @@ fn it_lets_go_when_an_allocation_fails(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
     let pool = context.pool(1 << 20);
     let full = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    let used = |buffer: clbind::Result<clbind::Buffer<u8>>| queue.read_vec(&buffer?);
     // Some drivers only allocate at the first command.
     for command in ["clCreateBuffer", "clEnqueueFillBuffer"] {
-        pool.buffer_zeroed::<u8>(&queue, 64)?;
-        mock.fail(command, 0, full);
-        pool.buffer_zeroed::<u8>(&queue, 128)?;
-        assert_eq!(pool.size(), 128);
-        mock.fail(command, 0, full);
-        context.buffer_zeroed::<u8>(1 << 20)?;
-        assert_eq!(pool.size(), 0);
-        mock.fail(command, 0, full);
-        let error = pool.buffer_zeroed::<u8>(&queue, 64).unwrap_err();
+        for from_pool in [true, false] {
+            used(pool.buffer_zeroed(&queue, 64))?;
+            mock.fail(command, 0, full);
+            used(match from_pool {
+                true => pool.buffer_zeroed(&queue, 128),
+                false => context.buffer_zeroed(1 << 20),
+            })?;
+            assert!(pool.size() <= 128 * usize::from(from_pool));
+            pool.clear();
+        }
+        mock.intercept(move |call| (call.command == command).then_some(full));
+        let error = used(pool.buffer_zeroed(&queue, 64)).unwrap_err();
         assert_eq!(error.code(), Some(ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE));
+        mock.behave();
     }
     Ok(())
 }

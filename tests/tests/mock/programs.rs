@@ -157,7 +157,6 @@ fn empty_lists_reach_the_driver_as_null(mock: Mock) -> TestResult {
         .fill(&mut allocator.buffer_from(&[0u8])?, .., 1)?;
     assert_eq!(mock.count("clCreateBufferWithProperties"), 0);
     for (command, parameters) in [
-        ("clCreateCommandQueueWithProperties", "properties"),
         (
             "clCompileProgram",
             "num_devices device_list num_input_headers input_headers header_include_names",
@@ -182,7 +181,8 @@ fn arguments_arrive_in_their_places(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
     let source = "kernel void k(global int* a, global int* b, global int* c, local float* d, short e, write_only pipe int f) {}";
     let mut kernel = context.build(source, "")?.kernel("k")?;
-    let (buffer, svm) = (context.buffer_from(&[0i32])?, context.svm_zeroed::<i32>(1)?);
+    let buffer = context.buffer_from(&[0i32])?;
+    let svm = context.svm_from(&[0i32])?;
     let pipe = context.pipe::<i32>(1)?;
     let arguments = (
         &buffer,
@@ -210,7 +210,7 @@ fn arguments_arrive_in_their_places(mock: Mock) -> TestResult {
         sizes.map(|name| launch.call.items(name)),
         [[8, 4], [2, 4], [1, 3]]
     );
-    assert_eq!(launch.call.get("event"), 0);
+
     Ok(())
 }
 

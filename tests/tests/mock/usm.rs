@@ -97,13 +97,14 @@ fn it_is_zeroed_and_used_only_on_its_own_device(mock: Mock) -> TestResult {
 fn the_free_follows_the_readers_of_every_queue(mock: Mock) -> TestResult {
     let (context, queue) = open(mock)?;
     let source = context.usm_from(UsmKind::Host, &[1u32])?;
+    let queues = [queue, context.queue()?];
     let mut targets = Vec::new();
-    for queue in [queue, context.queue()?] {
-        let mut target = context.usm_zeroed(UsmKind::Host, 1)?;
+    for queue in &queues {
+        let mut target = context.usm_from(UsmKind::Host, &[0])?;
         queue.copy(&source, 0, &mut target, 0, 1)?;
         targets.push(target);
     }
-    assert_eq!(mock.pending().len(), 2);
+    assert_eq!(mock.pending(), ["clEnqueueMemcpyINTEL"; 2]);
     drop(source);
     assert_eq!((mock.pending().len(), mock.count(FREE)), (0, 1));
     Ok(())

@@ -660,7 +660,7 @@ impl crate::Image {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetImageInfo(self.as_raw(), query, room, place, used)
+                        .clGetImageInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }

@@ -176,7 +176,7 @@ impl crate::Pipe {
                 move |room, place, used| {
                     driver
                         .functions()
-                        .clGetPipeInfo(self.as_raw(), query, room, place, used)
+                        .clGetPipeInfo(self.0.raw(), query, room, place, used)
                 },
             )
         }

@@ -6,10 +6,10 @@ use crate::objects::wait::Status;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Each queue with a marker behind its last command.
+/// Each queue with an event that ends after its last command.
 ///
 /// Dropping a queue does not wait. Its events keep the driver's queue alive, though, so they are
-/// released as soon as the marker is seen to have ended.
+/// released as soon as that event is seen to have ended.
 pub(crate) struct DroppedQueues(Mutex<VecDeque<(Arc<Timeline>, Submission)>>);
 
 impl DroppedQueues {
@@ -19,8 +19,8 @@ impl DroppedQueues {
 
     /// Closes `timeline`. The driver's queue may be released afterwards.
     pub(crate) fn close(&self, timeline: &Arc<Timeline>) {
-        if let Some(marker) = timeline.close() {
-            lock(&self.0).push_back((timeline.clone(), marker));
+        if let Some(end) = timeline.close() {
+            lock(&self.0).push_back((timeline.clone(), end));
         }
         self.sweep();
     }
@@ -32,12 +32,12 @@ impl DroppedQueues {
         let mut queues = lock(&self.0);
         let mut unfinished = 0;
         while unfinished < 2
-            && let Some((timeline, marker)) = queues.pop_front()
+            && let Some((timeline, end)) = queues.pop_front()
         {
-            if let Ok(Status::Complete | Status::Failed(_)) = marker.event.poll() {
-                timeline.lock().retire_through(marker.index);
+            if let Ok(Status::Complete | Status::Failed(_)) = end.event.poll() {
+                timeline.lock().retire_through(end.index);
             } else {
-                queues.push_back((timeline, marker));
+                queues.push_back((timeline, end));
                 unfinished += 1;
             }
         }
@@ -46,9 +46,9 @@ impl DroppedQueues {
     /// Blocks until every dropped queue has finished.
     pub(crate) fn wait(&self) {
         let mut queues = std::mem::take(&mut *lock(&self.0));
-        while let Some((timeline, marker)) = queues.pop_front() {
-            let _ = marker.event.wait_until_ended();
-            timeline.lock().retire_through(marker.index);
+        while let Some((timeline, end)) = queues.pop_front() {
+            let _ = end.event.wait_until_ended();
+            timeline.lock().retire_through(end.index);
         }
     }
 }

@@ -78,7 +78,7 @@ impl<T: Clone + Default + PartialEq> RangeMap<T> {
         position + 1
     }
 
-    #[cfg(test)]
+    #[cfg(all(test, not(loom)))]
     pub(super) fn len(&self) -> usize {
         self.runs.len()
     }

@@ -42,9 +42,9 @@ impl ServiceQueue {
 
 impl Drop for ServiceQueue {
     fn drop(&mut self) {
-        if let Some(marker) = self.timeline.close() {
-            let _ = marker.event.wait_until_ended();
-            self.timeline.note_complete(marker.index);
+        if let Some(end) = self.timeline.close() {
+            let _ = end.event.wait_until_ended();
+            self.timeline.note_complete(end.index);
         }
     }
 }

@@ -152,8 +152,8 @@ impl Timeline {
     #[inline]
     pub(crate) unsafe fn finish(&self) -> Result<()> {
         let mut locked = self.lock();
-        let last = locked.last();
         let marker = self.must_poll().then(|| locked.mark()).transpose()?;
+        let last = locked.last();
         drop(locked);
         // SAFETY: the queue is alive.
         unsafe {
@@ -166,21 +166,18 @@ impl Timeline {
         Ok(())
     }
 
-    /// Ends the use of the driver's queue. If commands may still run, the result is a marker behind them.
+    /// Ends the use of the driver's queue. If commands may still run, the result ends after them all.
     pub(super) fn close(&self) -> Option<Submission> {
         let mut locked = self.lock();
-        let mut marker = None;
-        if locked.last() > self.finished() {
-            marker = locked.mark().ok().filter(|_| locked.flush().is_ok());
-            if marker.is_none() {
-                // Without a marker there would be nothing to wait for later, so the wait is now.
-                // SAFETY: the queue is alive until this function returns.
-                let _ = unsafe { self.context.cl.clFinish(self.queue) };
-                locked.retire_through(locked.last());
-            }
-        }
+        let end = locked.end().unwrap_or_else(|_| {
+            // Without an event there would be nothing to wait for later, so the wait is now.
+            // SAFETY: the queue is alive until this function returns.
+            let _ = unsafe { self.context.cl.clFinish(self.queue) };
+            locked.retire_through(locked.last());
+            None
+        });
         locked.state.is_closed = true;
-        marker
+        end
     }
 }
 
@@ -275,6 +272,20 @@ impl LockedTimeline<'_> {
 
     fn mark(&mut self) -> Result<Submission> {
         self.enqueue_with_event(&[], false, &mut EnqueueArgs::marker)
+    }
+
+    /// A flushed event that ends after every command so far, or `None` if they have all ended.
+    fn end(&mut self) -> Result<Option<Submission>> {
+        if !self.timeline.in_order && self.last() > self.timeline.finished() {
+            self.mark()?;
+        }
+        let Some(event) = self.event_for(self.last())? else {
+            self.retire_through(self.last());
+            return Ok(None);
+        };
+        self.flush()?;
+        let index = self.last();
+        Ok(Some(Submission { index, event }))
     }
 
     /// Enqueues a marker, unless every unfinished command already has an event behind it.
@@ -411,7 +422,8 @@ impl LockedTimeline<'_> {
     fn remove(&mut self, position: usize) {
         if let Some(ended) = self.state.pending.remove(position)
             && ended.initializes_memory
-            && let Ok(Status::Failed(error)) | Err(error) = ended.event.poll()
+            // One query that the driver refuses is no reason to give the memory's content up.
+            && let Ok(Status::Failed(error)) | Err(error) = ended.event.poll().or_else(|_| ended.event.poll())
         {
             self.state.failures.push((ended.index, error));
         }

@@ -5,6 +5,7 @@
 use super::super::sync::AtomicUsize;
 use super::super::*;
 use crate::objects::quirks::Quirks;
+use crate::objects::support::sync::lock;
 use crate::sys::{self, Functions};
 use std::ffi::c_void;
 use std::ops::Range;
@@ -90,7 +91,7 @@ impl Driver {
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap()
+        lock(&self.state)
     }
 
     pub(super) fn queue(&self) -> Arc<Timeline> {

@@ -1,6 +1,6 @@
 //! Both paths under every interleaving that loom can find, with the memory model of C++20.
 //!
-//! Run with `RUSTFLAGS="--cfg loom" cargo test -p clbind --lib --release`.
+//! Run with `RUSTFLAGS="--cfg loom" cargo test -p clbind --lib interleavings`.
 
 use super::super::{Completion, DroppedQueues, Timeline, Tracker};
 use super::driver::{Driver, Id, accept, command};

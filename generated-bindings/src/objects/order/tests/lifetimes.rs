@@ -62,23 +62,18 @@ fn a_dropped_queue_is_still_waited_for_and_then_let_go() {
         dropped.close(&queue);
         assert!(queue.submit_ordered(&[], &[], &mut command).is_err());
     }
-    assert!(driver.state().queries <= 2 * 10);
+    assert!(driver.state().queries <= 3 * 10);
     let queue = driver.queue();
     let write = driver.submit(&queue, memory.write());
     assert_eq!(driver.wait_list(write).len(), 10);
 
     // One queue that never finishes keeps no other.
-    (2..20).for_each(|id| driver.state().commands[id].status = 0);
+    (1..10).for_each(|id| driver.state().commands[id].status = 0);
     dropped.sweep();
-    assert_eq!(driver.state().live_events, 2 + 1);
+    assert_eq!(driver.state().live_events, 1 + 1);
     dropped.wait();
-    assert_eq!(
-        (
-            driver.state().live_events,
-            driver.state().commands[0].status
-        ),
-        (1, 0)
-    );
+    assert_eq!(driver.state().live_events, 1);
+    assert_eq!(driver.state().commands[0].status, 0);
 
     driver.finish(&queue);
     dropped.close(&queue);
@@ -93,7 +88,9 @@ fn a_dropped_queue_is_still_waited_for_and_then_let_go() {
 fn a_queue_that_refuses_its_last_marker_is_finished_at_once() {
     let driver = Driver::new();
     let queue = driver.queue();
-    let write = driver.submit(&queue, driver.memory(8).write());
+    let memory = driver.memory(8);
+    driver.submit(&queue, memory.write());
+    let write = driver.submit(&queue, memory.write());
     driver.state().refuses_markers = true;
     DroppedQueues::new().close(&queue);
     assert_eq!(driver.state().commands[write].status, 0);

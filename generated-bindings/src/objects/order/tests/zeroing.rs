@@ -164,10 +164,8 @@ fn a_raw_handle_waits_for_the_first_write_once() {
     let (memory, _) = driver.zeroed_memory(64, &driver.queue());
     let write = driver.submit(&driver.queue(), memory.overwrite(&(0..64)));
     memory.initialize_now().unwrap();
-    assert_eq!(
-        (driver.state().commands[write].status, driver.kinds().len()),
-        (0, 1)
-    );
+    assert_eq!(driver.state().commands[write].status, 0);
+    assert_eq!(driver.kinds().len(), 1);
     // Later calls do not even lock.
     let _locked = memory.lock_history();
     memory.initialize_now().unwrap();

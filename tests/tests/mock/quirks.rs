@@ -1,0 +1,325 @@
+//! Each fault in clbind's `quirks.rs`: a program meets it on the mock, unless its flag is set.
+
+use std::collections::BTreeSet;
+use std::thread;
+
+use clbind::*;
+use clbind_mock::{Timing, quirk_names};
+use clbind_tests::{Mock, MockTest, TestResult, eventually, tests};
+
+use crate::support::{RGBA8, open, refused};
+
+pub const TESTS: &[MockTest] = tests![
+    the_flags_the_mock_the_tests_and_the_manual_list_the_same_faults,
+    a_driver_is_known_by_its_version_and_not_its_name,
+    an_unknown_name_in_the_environment_is_an_error,
+    arg_info_breaks_kernel_without_parameters,
+    buffer_image_commands_crash,
+    build_stops_at_first_failure,
+    flush_runs_commands,
+    image_1d_array_copy_skips_layers,
+    launch_does_not_retain_sampler,
+    migration_takes_only_whole_buffers,
+    null_sampler_properties_crash,
+    out_of_order_wait_deadlocks,
+    overlapping_sub_buffers_corrupt,
+    recorded_sampler_corrupts_heap,
+    sub_buffer_region_copy_crashes,
+    unmap_takes_pending_map,
+];
+
+/// How many of the tests above are not named after a fault.
+const GENERAL_TESTS: usize = 3;
+const SAMPLING: &str = "kernel void sample(sampler_t sampler) {}";
+
+/// Gives the mock the fault `name`. `program` must go wrong until clbind is told of it, and then not.
+fn check(
+    mock: Mock,
+    name: &'static str,
+    program: impl Fn(&Context, &Queue) -> TestResult,
+) -> TestResult {
+    let run = || {
+        mock.configure(|config| config.timing = Timing::OnWait);
+        let (context, queue) = open()?;
+        let result = program(&context, &queue);
+        mock.configure(|config| config.timing = Timing::Immediate);
+        result
+    };
+    mock.configure(|config| config.quirks.push(name));
+    let result = run();
+    let faults = mock.take_faults();
+    assert!(result.is_err() || !faults.is_empty(), "{name} was not met");
+    mock.enable_quirk(name);
+    run()
+}
+
+/// An error unless `condition` holds, for programs that are expected to go wrong once.
+fn ensure(condition: bool, what: &str) -> TestResult {
+    if condition { Ok(()) } else { Err(what.into()) }
+}
+
+fn the_flags_the_mock_the_tests_and_the_manual_list_the_same_faults(_: Mock) -> TestResult {
+    let source = include_str!("../../../generated-bindings/src/objects/quirks.rs");
+    let (_, list) = source.split_once("\nquirks! {\n").ok_or("the list")?;
+    let (list, _) = list.split_once("\n}\n").ok_or("its end")?;
+    // Each entry is a symptom, an empty line, the versions, and the flag.
+    let mut rows = BTreeSet::new();
+    let mut names = BTreeSet::new();
+    for entry in list.split("\n\n") {
+        let lines = Vec::from_iter(
+            entry
+                .lines()
+                .map(|line| line.trim_start_matches([' ', '/'])),
+        );
+        let (flag, text) = lines.split_last().ok_or("a flag")?;
+        let (name, _) = flag.split_once(':').ok_or("a name")?;
+        let text = text.join(" ");
+        let (symptom, seen) = text.split_once("  ").ok_or("two paragraphs")?;
+        let seen = seen.trim_start_matches("Seen on ").trim_end_matches('.');
+        rows.insert(format!("| `{name}` | {seen} | {symptom} |"));
+        names.insert(name);
+    }
+
+    let manual = include_str!("../../../docs/troubleshooting.md");
+    let (_, table) = manual.split_once("| Name | Seen on |").ok_or("the table")?;
+    let table = table.lines().skip(2).take_while(|row| !row.is_empty());
+    // The last column says what clbind does instead.
+    let documented = table.filter_map(|row| Some(format!("{} |", row.rsplit_once(" | ")?.0)));
+    assert_eq!(BTreeSet::from_iter(documented), rows);
+    assert_eq!(BTreeSet::from_iter(quirk_names()), names);
+    let tested = TESTS[GENERAL_TESTS..].iter();
+    let tested = tested.filter_map(|test| test.path.rsplit("::").next());
+    assert_eq!(BTreeSet::from_iter(tested), names);
+    Ok(())
+}
+
+fn a_driver_is_known_by_its_version_and_not_its_name(mock: Mock) -> TestResult {
+    for (name, version, is_faulty) in [
+        ("Renamed\0", "OpenCL 3.0 CUDA 13.0.0\0", true),
+        ("NVIDIA CUDA\0", "OpenCL 3.0 PoCL 7.1  Linux, CUDA\0", false),
+    ] {
+        mock.reply(sys::CL_PLATFORM_NAME, name.as_bytes());
+        mock.reply(sys::CL_PLATFORM_VERSION, version.as_bytes());
+        let whole = open()?.0.buffer_from(&[0u8; 256])?;
+        let parts = [whole.sub_buffer(..), whole.sub_buffer(..)];
+        assert_eq!(parts[1].is_err(), is_faulty, "{version}");
+    }
+    Ok(())
+}
+
+fn an_unknown_name_in_the_environment_is_an_error(mock: Mock) -> TestResult {
+    mock.enable_quirk("no_such_fault");
+    refused(open(), ErrorKind::InvalidInput, &["no_such_fault"]);
+    Ok(())
+}
+
+fn arg_info_breaks_kernel_without_parameters(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "arg_info_breaks_kernel_without_parameters",
+        |context, queue| {
+            let program = context.build("kernel void none(void) {}", "-w")?;
+            assert_eq!(program.build_options(&queue.device()?)?, "-w");
+
+            // Another error is not worth a second build.
+            mock.clear();
+            mock.fail("clBuildProgram", 0, sys::CL_BUILD_PROGRAM_FAILURE);
+            mock.reply(sys::CL_PROGRAM_BUILD_LOG, b"error: no such name\0");
+            assert!(context.build("kernel void one(int x) {}", "").is_err());
+            assert_eq!(mock.count("clBuildProgram"), 1);
+            Ok(())
+        },
+    )
+}
+
+fn buffer_image_commands_crash(mock: Mock) -> TestResult {
+    check(mock, "buffer_image_commands_crash", |context, queue| {
+        let pixels = context.buffer_from(&[0u32; 4])?;
+        let mut image = context.image(RGBA8, ImageDescription::image_1d_buffer(4, &pixels))?;
+        let mut copy = context.buffer_from(&[0u32; 4])?;
+        queue.fill_image(&mut image, .., [1.0f32; 4])?;
+        queue.copy_image_to_buffer(&image, .., &mut copy, 0)?;
+        assert_eq!(queue.read_vec(&copy)?, [u32::MAX; 4]);
+        Ok(())
+    })
+}
+
+fn build_stops_at_first_failure(mock: Mock) -> TestResult {
+    mock.configure(|config| {
+        for device in &mut config.platforms[0].devices {
+            device.build_failure = Some(format!("the log of {}", device.name));
+        }
+    });
+    check(mock, "build_stops_at_first_failure", |_, _| {
+        let context = Context::new(&Device::all()?[..2])?;
+        let error = context.build("kernel void a() {}", "").unwrap_err();
+        ensure(
+            error.to_string().contains("the log of Mock 0 GPU"),
+            "a log is missing",
+        )
+    })
+}
+
+fn flush_runs_commands(mock: Mock) -> TestResult {
+    check(mock, "flush_runs_commands", |context, queue| {
+        let start = context.user_event()?;
+        let marker = queue.after(&[&start]).marker()?;
+        queue.flush()?;
+        start.complete()?;
+        mock.complete();
+        assert_eq!(
+            marker.command_execution_status()?,
+            ExecutionStatus::COMPLETE
+        );
+        Ok(())
+    })
+}
+
+fn image_1d_array_copy_skips_layers(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "image_1d_array_copy_skips_layers",
+        |context, queue| {
+            let shape = ImageDescription::image_1d_array(4, 3);
+            let mut image = context.image_from(RGBA8, shape, &Vec::from_iter(0..12u32))?;
+            let mut buffer = context.buffer_zeroed::<u32>(5)?;
+            let square = |x, layer| ImageRegion::new([x, layer, 0], [2, 2, 1]);
+            queue.copy_image_to_buffer(&image, square(1, 1), &mut buffer, 1)?;
+            assert_eq!(queue.read_vec(&buffer)?, [0, 5, 6, 9, 10]);
+            queue.copy_buffer_to_image(&buffer, 1, &mut image, square(2, 0))?;
+            let pixels = queue.read_image_vec::<u32>(&image, ..)?;
+            assert_eq!(pixels, [0, 1, 5, 6, 4, 5, 9, 10, 8, 9, 10, 11]);
+            Ok(())
+        },
+    )
+}
+
+fn launch_does_not_retain_sampler(mock: Mock) -> TestResult {
+    check(mock, "launch_does_not_retain_sampler", |context, queue| {
+        let mut kernel = context.build(SAMPLING, "")?.kernel("sample")?;
+        let sampler = context.sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
+        // SAFETY: the kernel does nothing.
+        unsafe { queue.launch(&mut kernel, 1, (&sampler,))? };
+        drop(sampler);
+        Ok(queue.finish()?)
+    })
+}
+
+fn migration_takes_only_whole_buffers(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "migration_takes_only_whole_buffers",
+        |context, queue| {
+            let whole = context.buffer_from(&[0u32; 2048])?;
+            let part = whole.sub_buffer(1024..)?;
+            let image = context.image(RGBA8, [2, 2])?;
+            queue.migrate(&[&part, &image], MemMigrationFlags::HOST)?;
+            mock.clear();
+            queue.migrate(&[&whole], MemMigrationFlags::HOST)?;
+            assert_eq!(mock.count("clEnqueueMigrateMemObjects"), 1);
+            Ok(())
+        },
+    )
+}
+
+fn null_sampler_properties_crash(mock: Mock) -> TestResult {
+    check(mock, "null_sampler_properties_crash", |context, _| {
+        context.sampler_with(&SamplerProperties::new())?;
+        Ok(())
+    })
+}
+
+fn out_of_order_wait_deadlocks(mock: Mock) -> TestResult {
+    check(mock, "out_of_order_wait_deadlocks", |context, queue| {
+        let flags = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        let queue = context.queue_on(&queue.device()?, flags)?;
+        let waits: [fn(&Queue, Event) -> Result<()>; 2] =
+            [|queue, _| queue.finish(), |_, marker| marker.wait()];
+        for wait in waits {
+            let marker = queue.marker()?;
+            mock.clear();
+            thread::scope(|scope| {
+                let waiter = scope.spawn(|| wait(&queue, marker));
+                // The device gets on with it only once the thread has begun to wait, in either way.
+                assert!(eventually(
+                    || waiter.is_finished() || mock.count("clGetEventInfo") > 2
+                ));
+                mock.complete();
+                waiter.join().unwrap()
+            })?;
+        }
+        mock.configure(|config| config.timing = Timing::Immediate);
+        Ok(())
+    })
+}
+
+fn overlapping_sub_buffers_corrupt(mock: Mock) -> TestResult {
+    check(mock, "overlapping_sub_buffers_corrupt", |context, queue| {
+        let whole = context.buffer_from(&[0u32; 3072])?;
+        let mut tail = whole.sub_buffer(1024..)?;
+        let _head = whole.sub_buffer(..1024)?;
+        for overlapping in [whole.sub_buffer(2048..), tail.sub_buffer(..)] {
+            ensure(overlapping.is_err(), "an overlap was allowed")?;
+            refused(overlapping, ErrorKind::Unsupported, &["4096..12288"]);
+        }
+        // The driver keeps a dropped sub-buffer until its commands have ended.
+        queue.fill(&mut tail, .., 7)?;
+        drop(tail);
+        assert_eq!(queue.read_vec(&whole.sub_buffer(2048..)?)?, [7; 1024]);
+        Ok(())
+    })
+}
+
+fn recorded_sampler_corrupts_heap(mock: Mock) -> TestResult {
+    mock.configure(|config| config.advertise("cl_khr_command_buffer", [0, 9, 8]));
+    check(mock, "recorded_sampler_corrupts_heap", |context, queue| {
+        let mut kernel = context.build(SAMPLING, "")?.kernel("sample")?;
+        let sampler = context.sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
+        // SAFETY: the kernel does nothing.
+        let recorded = unsafe { queue.record()?.launch(&mut kernel, 1, (&sampler,)) };
+        ensure(recorded.is_err(), "the sampler was recorded")?;
+        refused(recorded, ErrorKind::Unsupported, &["sampler"]);
+        Ok(())
+    })
+}
+
+fn sub_buffer_region_copy_crashes(mock: Mock) -> TestResult {
+    check(mock, "sub_buffer_region_copy_crashes", |context, queue| {
+        let part = context
+            .buffer_from(&Vec::from_iter(0..64u32))?
+            .sub_buffer(32..)?;
+        let mut target = context.buffer_from(&[0u32; 4])?;
+        queue.copy_rect(
+            &part,
+            Rect::at(1, 0, 4),
+            &mut target,
+            Rect::PACKED,
+            [2, 2, 1],
+        )?;
+        assert_eq!(queue.read_vec(&target)?, [33, 34, 37, 38]);
+        let mut image = context.image(RGBA8, [2, 1])?;
+        queue.copy_buffer_to_image(&part, 3, &mut image, ..)?;
+        assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, [35, 36]);
+        Ok(())
+    })
+}
+
+fn unmap_takes_pending_map(mock: Mock) -> TestResult {
+    check(mock, "unmap_takes_pending_map", |context, queue| {
+        let data = context.buffer_from(&[1u8])?;
+        let first = queue.map(&data, ..)?;
+        let start = context.user_event()?;
+        let started = Event::clone(&start);
+        let other = context.queue()?;
+        thread::scope(|scope| {
+            scope.spawn(|| other.after(&[&started]).map(&data, ..).map(drop));
+            assert!(eventually(|| mock
+                .pending()
+                .contains(&"clEnqueueMapBuffer")));
+            mock.clear();
+            scope.spawn(|| drop(first));
+            assert!(eventually(|| mock.count("clEnqueueUnmapMemObject") == 1));
+            Ok(start.complete()?)
+        })
+    })
+}
