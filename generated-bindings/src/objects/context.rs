@@ -148,14 +148,13 @@ impl ContextBuilder {
         let raw = call(self.properties.platform(platform).as_ptr(), notify, data)?.cast();
         // SAFETY: the context is new, and its one reference is released or handed over.
         unsafe {
-            let mut state = ContextState::adopt(platform, raw).inspect_err(|_| {
-                let _ = Context::release(platform.functions(), raw);
-            })?;
+            let reference = Reference::new(platform.functions(), raw, Context::release);
+            let mut state = ContextState::adopt(platform, raw)?;
             // Some drivers report the parent in place of its sub-devices.
             state.devices = devices.unwrap_or(state.devices);
             state.is_own = true;
             state.listener = listener;
-            Ok(Context::own(platform, raw, state))
+            Ok(Context::from_reference(platform, reference, state))
         }
     }
 }

@@ -12,7 +12,7 @@ impl Platform {
     pub fn all() -> Result<Vec<Self>> {
         let mut platforms = Vec::new();
         for table in sys::platforms()? {
-            platforms.push(Self(table));
+            platforms.push(Self::new(table));
         }
         Ok(platforms)
     }
@@ -21,7 +21,7 @@ impl Platform {
     #[inline]
     pub fn from_raw(raw: sys::cl_platform_id) -> Result<Self> {
         match sys::platforms()?.iter().find(|table| table.id == raw) {
-            Some(table) => Ok(Self(table)),
+            Some(table) => Ok(Self::new(table)),
             None => refuse!(
                 InvalidInput,
                 "{raw:p} is not a platform of the loaded OpenCL library"
@@ -36,13 +36,13 @@ impl Platform {
     )]
     #[inline]
     pub fn function_address(&self, name: &std::ffi::CStr) -> *mut std::ffi::c_void {
-        self.0.function_address(name)
+        self.table().function_address(name)
     }
 
     /// The OpenCL version that decides which calls exist. A device can report a lower one.
     #[inline]
     pub fn api_version(&self) -> Version {
-        self.0.version
+        self.table().version
     }
 
     /// The platform's devices of the given types; empty if it has none.

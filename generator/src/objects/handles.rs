@@ -82,7 +82,7 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
             unsafe fn retain(cl: &sys::Functions, raw: *mut c_void) -> Result<()> { #retain }
 
             #[inline]
-            unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> { #release }
+            unsafe fn release(cl: crate::objects::support::functions_ref::FunctionsRef, raw: *mut c_void) -> Result<()> { #release }
         }
     }
 }

@@ -57,7 +57,10 @@ impl handle::Kind for Device {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         #[cfg(feature = "cl12")] unsafe { cl.clReleaseDevice(raw.cast())? };
         Ok(())
@@ -115,7 +118,10 @@ impl handle::Kind for Context {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseContext(raw.cast())? };
         Ok(())
@@ -173,7 +179,10 @@ impl handle::Kind for Queue {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseCommandQueue(raw.cast())? };
         Ok(())
@@ -230,7 +239,10 @@ impl handle::Kind for MemObject {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseMemObject(raw.cast())? };
         Ok(())
@@ -288,7 +300,10 @@ impl handle::Kind for Program {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseProgram(raw.cast())? };
         Ok(())
@@ -346,7 +361,10 @@ impl handle::Kind for KernelHandle {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseKernel(raw.cast())? };
         Ok(())
@@ -404,7 +422,10 @@ impl handle::Kind for Event {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseEvent(raw.cast())? };
         Ok(())
@@ -462,7 +483,10 @@ impl handle::Kind for Sampler {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseSampler(raw.cast())? };
         Ok(())

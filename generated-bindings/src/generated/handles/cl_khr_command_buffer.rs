@@ -57,7 +57,10 @@ impl handle::Kind for CommandBufferKhr {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         // SAFETY: `raw` is a live object of this kind, and `cl` its platform's table.
         unsafe { cl.clReleaseCommandBufferKHR(raw.cast())? };
         Ok(())
@@ -111,7 +114,10 @@ impl handle::Kind for MutableCommandKhr {
         Ok(())
     }
     #[inline]
-    unsafe fn release(cl: &sys::Functions, raw: *mut c_void) -> Result<()> {
+    unsafe fn release(
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        raw: *mut c_void,
+    ) -> Result<()> {
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::objects::order::enqueue;
 use crate::objects::support::convert::allocation_size;
 use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
-use crate::{Context, Device, Result, sys};
+use crate::{Context, Device, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ptr::null;
@@ -59,7 +59,10 @@ const CONCURRENT: PointerCalls = PointerCalls {
     // The host reaches the memory as it is, so a map and an unmap only have to be ordered.
     map: |args, _, _, _| args.marker(),
     unmap: |args, _| args.marker(),
-    set_kernel_arg: sys::Functions::clSetKernelArgMemPointerINTEL,
+    // SAFETY: a launch passes a kernel that it has to itself, and a live allocation.
+    set_kernel_arg: |cl, kernel, index, address| unsafe {
+        cl.clSetKernelArgMemPointerINTEL(kernel, index, address)
+    },
     allocate_from: |queue, bytes| {
         let kind = UsmKind::Device(queue.cached_device());
         Ok(Box::new(queue.cached_context().usm_from(kind, bytes)?))

@@ -3,7 +3,6 @@
 use super::argument::{Arg, ArgType, Class, Value};
 use super::{Kernel, KernelArgs, WorkSize};
 use crate::objects::order::{Access, EnqueueArgs, enqueue};
-use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::allocation_size;
 use crate::raw::error::refuse;
 use crate::{Commands, Context, Error, Options, Result, Version, sys};
@@ -87,8 +86,8 @@ impl<O: Options> Commands<O> {
         kernel.check(self.queue.cached_context(), arguments)?;
         kernel.has_arguments = true;
         let kernel = &*kernel;
-        self.submit_each(kernel.accesses(arguments), HostMemory::Unused, |args| {
-            // SAFETY: the arguments have been checked, and `submit_each` checks their memory's context.
+        self.submit_inline(kernel.accesses(arguments), |args| {
+            // SAFETY: the arguments have been checked, and `submit_inline` checks their memory's context.
             unsafe { kernel.set(args.cl, arguments)? };
             start(args)
         })
@@ -151,7 +150,7 @@ impl Kernel {
         }
         self.has_arguments = true;
         // SAFETY: the arguments fit, and the memory is of this context.
-        unsafe { self.set(context.cl(), arguments) }
+        unsafe { self.set(context.order().cl, arguments) }
     }
 
     #[inline(always)]
@@ -234,7 +233,11 @@ impl Kernel {
     /// # Safety
     /// The arguments must have passed `check`, and their memory be of the kernel's context.
     #[inline(always)]
-    unsafe fn set(&self, cl: &sys::Functions, arguments: &[Arg<'_>]) -> Result<()> {
+    unsafe fn set(
+        &self,
+        cl: crate::objects::support::functions_ref::FunctionsRef,
+        arguments: &[Arg<'_>],
+    ) -> Result<()> {
         let raw = self.as_raw();
         let mut local = 0usize;
         for (index, argument) in (0..).zip(arguments) {

@@ -2,6 +2,7 @@
 
 use super::{shared_ranges, storage};
 use crate::objects::order::{EnqueueArgs, enqueue};
+use crate::objects::support::functions_ref::FunctionsRef;
 use crate::{Queue, Result, sys};
 use std::ffi::c_void;
 use std::ops::Range;
@@ -31,7 +32,7 @@ pub(crate) struct PointerCalls {
     pub(crate) map: unsafe fn(EnqueueArgs, sys::cl_map_flags, *mut c_void, usize) -> Result<()>,
     pub(crate) unmap: unsafe fn(EnqueueArgs, *mut c_void) -> Result<()>,
     pub(crate) set_kernel_arg:
-        unsafe fn(&sys::Functions, sys::cl_kernel, u32, *const c_void) -> Result<()>,
+        unsafe fn(FunctionsRef, sys::cl_kernel, u32, *const c_void) -> Result<()>,
     /// Makes new memory of this kind that the queue reaches, with a copy of the bytes.
     pub(crate) allocate_from: fn(&Queue, &[u8]) -> Result<Box<dyn storage::Sealed>>,
     /// Whether even a map for reading must keep commands away.

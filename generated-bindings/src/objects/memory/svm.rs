@@ -43,7 +43,10 @@ const CALLS: PointerCalls = PointerCalls {
     },
     // SAFETY: `Location` passes a mapped address.
     unmap: |args, address| unsafe { enqueue!(args.clEnqueueSVMUnmap(address)) },
-    set_kernel_arg: crate::sys::Functions::clSetKernelArgSVMPointer,
+    // SAFETY: a launch passes a kernel that it has to itself, and a live allocation.
+    set_kernel_arg: |cl, kernel, index, address| unsafe {
+        cl.clSetKernelArgSVMPointer(kernel, index, address)
+    },
     allocate_from: |queue, bytes| Ok(Box::new(queue.cached_context().svm_from(bytes)?)),
     maps_exclusively: false,
     is_svm: true,

@@ -13,6 +13,8 @@ pub(crate) enum Completion {
     Event,
     /// The caller waits at once, for an event or inside the driver's call.
     Blocking,
+    /// The caller waits at once, and gets an event too.
+    BlockingWithEvent,
 }
 
 impl Timeline {

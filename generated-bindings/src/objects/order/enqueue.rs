@@ -1,12 +1,13 @@
 //! The arguments that every `clEnqueue*` command shares.
 
+use crate::objects::support::functions_ref::FunctionsRef;
 use crate::{Result, sys};
 
 /// What ordering decides about a driver call: its queue, its wait list, and whether it blocks or
 /// returns an event. Only `order` makes these, and they are valid during the call that receives them.
 #[derive(Clone, Copy)]
 pub(crate) struct EnqueueArgs {
-    pub(crate) cl: &'static sys::Functions,
+    pub(crate) cl: FunctionsRef,
     pub(crate) queue: sys::cl_command_queue,
     pub(crate) blocking: sys::cl_bool,
     pub(crate) wait_count: u32,

@@ -37,7 +37,7 @@ struct State {
     last: u64,
     /// The index of the latest command whose call did not block.
     last_non_blocking: u64,
-    /// The commands that have an event and are not known to have ended, oldest first.
+    /// The commands that have an event, oldest first. The first and the last are not known to have ended.
     pending: VecDeque<Pending>,
     sweep_at: usize,
     /// The commands that were to initialise memory, and failed.
@@ -48,7 +48,8 @@ struct State {
 
 struct Pending {
     index: u64,
-    event: RawEvent,
+    /// `None` once the command has ended. Leaving a gap keeps a removal from the middle cheap.
+    event: Option<RawEvent>,
     initializes_memory: bool,
 }
 
@@ -137,7 +138,7 @@ impl Timeline {
                 return cl.clFlush(self.queue);
             }
             cl.clRetainCommandQueue(self.queue)?;
-            user_events.defer_drop(Reference::new(cl, self.queue.cast(), |cl, queue| {
+            user_events.defer_drop(Reference::new(cl.get(), self.queue.cast(), |cl, queue| {
                 cl.clFlush(queue.cast())
                     .and(cl.clReleaseCommandQueue(queue.cast()))
             }));
@@ -259,12 +260,17 @@ impl LockedTimeline<'_> {
             })
         })?;
         // SAFETY: the driver has accepted the command, and so has given one reference to its event.
-        let event =
-            unsafe { RawEvent::own(self.timeline.context.cl, raw, self.timeline.must_poll()) };
+        let event = unsafe {
+            RawEvent::own(
+                self.timeline.context.cl.get(),
+                raw,
+                self.timeline.must_poll(),
+            )
+        };
         let index = self.last();
         self.state.pending.push_back(Pending {
             index,
-            event: event.clone(),
+            event: Some(event.clone()),
             initializes_memory,
         });
         Ok(Submission { index, event })
@@ -309,16 +315,22 @@ impl LockedTimeline<'_> {
         unsafe { self.timeline.flush() }
     }
 
-    /// The position of the first pending command that is not earlier than `index`.
-    fn position(&self, index: u64) -> usize {
-        self.state
-            .pending
-            .partition_point(|pending| pending.index < index)
+    /// The position of the first command from `index` on that has not ended.
+    fn position_from(&self, index: u64) -> Option<usize> {
+        let pending = &self.state.pending;
+        let mut position = pending.partition_point(|pending| pending.index < index);
+        // An out-of-order queue orders nothing, so there no later command can stand in for this one.
+        while self.timeline.in_order && pending.get(position)?.event.is_none() {
+            position += 1;
+        }
+        let found = pending.get(position)?;
+        (found.event.is_some() && (self.timeline.in_order || found.index == index))
+            .then_some(position)
     }
 
     fn position_of(&self, index: u64) -> Option<usize> {
-        let position = self.position(index);
-        (self.state.pending.get(position)?.index == index).then_some(position)
+        let position = self.position_from(index)?;
+        (self.state.pending[position].index == index).then_some(position)
     }
 
     /// Whether command `index` is known to have ended, without asking the driver.
@@ -334,16 +346,16 @@ impl LockedTimeline<'_> {
     pub(super) fn event_for(&mut self, index: u64) -> Result<Option<RawEvent>> {
         let mut has_marked = false;
         while !self.has_ended(index) {
-            if self.position(index) == self.state.pending.len() {
-                // A marker that has failed has still waited for the commands before it.
-                if has_marked || self.state.is_closed {
-                    self.retire_through(self.last());
-                    break;
+            if let Some(position) = self.position_from(index) {
+                if let Some(event) = self.poll(position)? {
+                    return Ok(Some(event));
                 }
+            } else if has_marked || self.state.is_closed {
+                // A marker that has failed has still waited for the commands before it.
+                self.retire_through(self.last());
+            } else {
                 self.mark()?;
                 has_marked = true;
-            } else if let Some(event) = self.poll(self.position(index))? {
-                return Ok(Some(event));
             }
         }
         Ok(None)
@@ -369,8 +381,11 @@ impl LockedTimeline<'_> {
     fn poll(&mut self, position: usize) -> Result<Option<RawEvent>> {
         let pending = &mut self.state.pending[position];
         let index = pending.index;
-        match pending.event.poll()? {
-            Status::Pending => return Ok(Some(pending.event.clone())),
+        let Some(event) = &pending.event else {
+            return Ok(None);
+        };
+        match event.poll()? {
+            Status::Pending => return Ok(Some(event.clone())),
             Status::Complete => {
                 pending.initializes_memory = false;
                 self.retire(index);
@@ -381,12 +396,17 @@ impl LockedTimeline<'_> {
         Ok(None)
     }
 
-    /// Releases the events of commands that have ended.
+    /// Releases the events of commands that have ended, and closes the gaps.
     fn sweep(&mut self) -> Result<()> {
         let mut position = self.state.pending.len();
         while position > 0 {
             self.poll(position - 1)?;
             position = self.state.pending.len().min(position - 1);
+        }
+        for _ in 0..self.state.pending.len() {
+            if let Some(pending @ Pending { event: Some(_), .. }) = self.state.pending.pop_front() {
+                self.state.pending.push_back(pending);
+            }
         }
         // Doubling keeps the total cost of sweeping linear.
         self.state.sweep_at = FIRST_SWEEP + 2 * self.state.pending.len();
@@ -420,12 +440,22 @@ impl LockedTimeline<'_> {
 
     /// Releases the event of a command that has ended, and keeps its failure if memory depends on it.
     fn remove(&mut self, position: usize) {
-        if let Some(ended) = self.state.pending.remove(position)
+        let State {
+            pending, failures, ..
+        } = &mut *self.state;
+        let ended = &mut pending[position];
+        if let Some(event) = ended.event.take()
             && ended.initializes_memory
             // One query that the driver refuses is no reason to give the memory's content up.
-            && let Ok(Status::Failed(error)) | Err(error) = ended.event.poll().or_else(|_| ended.event.poll())
+            && let Ok(Status::Failed(error)) | Err(error) = event.poll().or_else(|_| event.poll())
         {
-            self.state.failures.push((ended.index, error));
+            failures.push((ended.index, error));
+        }
+        while let Some(Pending { event: None, .. }) = pending.front() {
+            pending.pop_front();
+        }
+        while let Some(Pending { event: None, .. }) = pending.back() {
+            pending.pop_back();
         }
     }
 }

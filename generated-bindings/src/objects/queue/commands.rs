@@ -108,44 +108,37 @@ impl<O: Options> Commands<O> {
         &self,
         accesses: &[Access<'_>],
         host: HostMemory,
-        call: impl FnMut(EnqueueArgs) -> Result<()>,
-    ) -> Result<O::Output> {
-        self.submit_each(accesses.iter().copied(), host, call)
-    }
-
-    /// Like [`submit`](Self::submit), for accesses that are not stored anywhere.
-    #[inline(always)]
-    pub(crate) fn submit_each<'a>(
-        &self,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        host: HostMemory,
         mut call: impl FnMut(EnqueueArgs) -> Result<()>,
     ) -> Result<O::Output> {
-        let queue = &self.queue;
-        let blocks = O::BLOCKS && matches!(host, HostMemory::Borrowed);
-        let completion = match (O::EVENT, blocks) {
-            (true, _) => Completion::Event,
-            (false, true) => Completion::Blocking,
+        let completion = match (O::EVENT, O::BLOCKS && matches!(host, HostMemory::Borrowed)) {
             (false, false) => Completion::Ignored,
+            (true, false) => Completion::Event,
+            (false, true) => Completion::Blocking,
+            (true, true) => Completion::BlockingWithEvent,
         };
-        let event = if self.wait_list().is_empty()
-            && !queue.is_on_device()
-            && let Some(submitted) =
-                queue
-                    .timeline()
-                    .submit_direct(accesses.clone(), completion, &mut call)
-        {
-            match submitted? {
-                Some(submission) => Event::of_command(queue, submission, None),
-                None => return self.options.output(None),
-            }
+        let event = self
+            .queue
+            .submit(accesses, self.wait_list(), completion, &mut call)?;
+        self.options.output(event)
+    }
+
+    /// Like [`submit`](Self::submit), but compiled into its caller, which saves a few nanoseconds.
+    /// The accesses need not be stored anywhere, and the command must borrow no host memory.
+    #[inline(always)]
+    pub(crate) fn submit_inline<'a>(
+        &self,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        mut call: impl FnMut(EnqueueArgs) -> Result<()>,
+    ) -> Result<O::Output> {
+        let completion = if O::EVENT {
+            Completion::Event
         } else {
-            queue.submit_ordered(&Vec::from_iter(accesses), self.wait_list(), &mut call)?
+            Completion::Ignored
         };
-        if blocks {
-            event.wait_until_ended()?;
-        }
-        self.options.output(Some(event))
+        let event = self
+            .queue
+            .submit_each(accesses, self.wait_list(), completion, &mut call)?;
+        self.options.output(event)
     }
 
     /// What a command returns that has been submitted in some other way.
@@ -164,6 +157,49 @@ impl<O: Options> Commands<O> {
 }
 
 impl Queue {
+    fn submit(
+        &self,
+        accesses: &[Access<'_>],
+        after: &[&Event],
+        completion: Completion,
+        mut call: Call<'_>,
+    ) -> Result<Option<Event>> {
+        let event = self.submit_each(accesses.iter().copied(), after, completion, &mut call)?;
+        if let (Completion::Blocking | Completion::BlockingWithEvent, Some(event)) =
+            (completion, &event)
+        {
+            event.wait_until_ended()?;
+        }
+        Ok(event)
+    }
+
+    /// Makes `call` on the direct path if it can, and otherwise on the ordered path.
+    #[inline(always)]
+    fn submit_each<'a>(
+        &self,
+        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        after: &[&Event],
+        completion: Completion,
+        call: &mut impl FnMut(EnqueueArgs) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        if after.is_empty()
+            && !self.is_on_device()
+            && let Some(submitted) =
+                self.timeline()
+                    .submit_direct(accesses.clone(), completion, call)
+        {
+            return Ok(match submitted? {
+                Some(submission) => Some(Event::of_command(self, submission, None)),
+                None => None,
+            });
+        }
+        let mut listed = Vec::new();
+        for access in accesses {
+            listed.push(access);
+        }
+        Ok(Some(self.submit_ordered(&listed, after, call)?))
+    }
+
     /// Makes `call` on the ordered path, without blocking.
     pub(crate) fn submit_ordered(
         &self,

@@ -38,6 +38,7 @@ pub fn scope<'env, T>(
 ) -> Result<T> {
     struct Join<'a>(&'a Mutex<Vec<Event>>);
     impl Drop for Join<'_> {
+        #[inline]
         fn drop(&mut self) {
             let _ = join(self.0);
         }

@@ -1,5 +1,6 @@
 //! The counted handle that every OpenCL object type wraps.
 
+use super::functions_ref::FunctionsRef;
 use super::live_objects::{self, Key};
 use super::platform::Platform;
 use crate::raw::error::refuse;
@@ -28,11 +29,11 @@ impl<T: Send + Sync + 'static> Owner for Arc<T> {
 }
 
 /// A `clRelease*` command.
-pub(crate) type Release = unsafe fn(&Functions, *mut c_void) -> Result<()>;
+pub(crate) type Release = unsafe fn(FunctionsRef, *mut c_void) -> Result<()>;
 
 /// One reference to an object of the driver's, which is released on drop.
 pub(crate) struct Reference {
-    pub(crate) cl: &'static Functions,
+    pub(crate) cl: FunctionsRef,
     pub(crate) raw: *mut c_void,
     release: Release,
     /// Dropped after the release.
@@ -50,7 +51,7 @@ impl Reference {
     #[inline]
     pub(crate) unsafe fn new(cl: &'static Functions, raw: *mut c_void, release: Release) -> Self {
         Self {
-            cl,
+            cl: FunctionsRef::new(cl),
             raw,
             release,
             parent: None,
@@ -65,7 +66,7 @@ impl Reference {
         owner: Option<KeepAlive>,
     ) -> Self {
         Self {
-            cl,
+            cl: FunctionsRef::new(cl),
             raw,
             release: |_, _| Ok(()),
             parent: owner,
@@ -158,7 +159,7 @@ pub(crate) trait Kind: Sized {
 
     /// # Safety
     /// As for `retain`, and the caller must own a reference.
-    unsafe fn release(cl: &Functions, raw: *mut c_void) -> Result<()>;
+    unsafe fn release(cl: FunctionsRef, raw: *mut c_void) -> Result<()>;
 
     /// Takes over a reference, such as the one that a creating command returns.
     ///

@@ -3,6 +3,7 @@
 // Which of these are called depends on the extension features.
 #![allow(dead_code, unused_imports)]
 
+use super::functions_ref::FunctionsRef;
 use super::platform::Platform;
 use crate::Result;
 use crate::objects::support::handle::{Kind, State};
@@ -142,7 +143,7 @@ pub(crate) unsafe fn own<K: Kind>(platform: Platform, raw: *mut c_void) -> Resul
     unsafe {
         match K::State::adopt(platform, raw) {
             Ok(state) => Ok(K::own(platform, raw, state)),
-            Err(error) => K::release(platform.functions(), raw).and(Err(error)),
+            Err(error) => K::release(FunctionsRef::new(platform.functions()), raw).and(Err(error)),
         }
     }
 }

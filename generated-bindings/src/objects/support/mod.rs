@@ -1,6 +1,7 @@
 //! What every kind of object is built from. Nothing here knows a particular kind.
 
 pub(crate) mod convert;
+pub(crate) mod functions_ref;
 pub(crate) mod handle;
 pub(crate) mod info;
 mod live_objects;

@@ -1,23 +1,45 @@
 //! The handle of a platform, through which every other handle reaches its driver.
 
 use crate::sys::{self, PlatformTable};
+use std::ptr::NonNull;
 
 /// An installed OpenCL driver.
 #[derive(Clone, Copy)]
 #[doc(alias = "cl_platform_id")]
-pub struct Platform(pub(crate) &'static PlatformTable);
+pub struct Platform {
+    /// A `&'static PlatformTable`, without its type for the reason that `FunctionsRef` gives.
+    table: NonNull<()>,
+}
+
+// SAFETY: this stands for a shared reference to a table, which is `Sync`.
+unsafe impl Send for Platform {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Platform {}
 
 impl Platform {
+    #[inline]
+    pub(crate) fn new(table: &'static PlatformTable) -> Self {
+        Self {
+            table: NonNull::from(table).cast(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn table(self) -> &'static PlatformTable {
+        // SAFETY: the pointer was made from a reference of this type.
+        unsafe { self.table.cast().as_ref() }
+    }
+
     /// The raw handle.
     #[inline]
     pub fn as_raw(&self) -> sys::cl_platform_id {
-        self.0.id
+        self.table().id
     }
 
     /// The C functions for this platform's objects. Those that it lacks are `None`.
     #[inline]
     pub fn functions(&self) -> &'static sys::Functions {
-        &self.0.functions
+        &self.table().functions
     }
 
     /// Lets generated getters ask a platform for its platform, as they ask any other object.
@@ -30,7 +52,7 @@ impl Platform {
 impl PartialEq for Platform {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        self.table == other.table
     }
 }
 

@@ -31,7 +31,7 @@ impl PinnedBlock {
         queue: Arc<ServiceQueue>,
         size: usize,
     ) -> Result<Self> {
-        let cl = queue.timeline.context.cl;
+        let cl = queue.timeline.context.cl.get();
         let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
         let access = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
         let mut start = null_mut::<c_void>();

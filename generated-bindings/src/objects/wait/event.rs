@@ -1,5 +1,6 @@
 //! Polling an event of the driver's, and waiting for it.
 
+use crate::objects::support::functions_ref::FunctionsRef;
 use crate::objects::support::handle::Reference;
 use crate::objects::support::sync::Backoff;
 use crate::sys::{self, Functions};
@@ -32,7 +33,7 @@ impl RawEvent {
     pub(crate) unsafe fn own(cl: &'static Functions, raw: sys::cl_event, must_poll: bool) -> Self {
         // SAFETY: `Reference` calls this only with the event that it owns.
         let release =
-            |cl: &Functions, raw: *mut std::ffi::c_void| unsafe { cl.clReleaseEvent(raw.cast()) };
+            |cl: FunctionsRef, raw: *mut std::ffi::c_void| unsafe { cl.clReleaseEvent(raw.cast()) };
         // SAFETY: the caller hands over its reference.
         let reference = unsafe { Reference::new(cl, raw.cast(), release) };
         Self {
@@ -62,7 +63,7 @@ impl RawEvent {
 
     #[inline]
     pub(super) fn cl(&self) -> &'static Functions {
-        self.reference.cl
+        self.reference.cl.get()
     }
 
     /// `CL_EVENT_COMMAND_EXECUTION_STATUS`, as the driver gives it.

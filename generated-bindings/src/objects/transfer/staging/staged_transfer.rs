@@ -133,7 +133,7 @@ impl<'a> StagedTransfer<'a> {
                 // SAFETY: the command comes with one reference to its event, and the timeline is in use.
                 unsafe {
                     in_flight[(sent - 1) % SLOTS] =
-                        Some(RawEvent::own(args.cl, raw, timeline.must_poll()));
+                        Some(RawEvent::own(args.cl.get(), raw, timeline.must_poll()));
                     timeline.flush()?;
                 }
             }
