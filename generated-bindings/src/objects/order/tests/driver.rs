@@ -5,6 +5,7 @@
 use super::super::sync::AtomicUsize;
 use super::super::*;
 use crate::objects::quirks::Quirks;
+use crate::objects::support::functions_ref::FunctionsRef;
 use crate::objects::support::sync::lock;
 use crate::sys::{self, Functions};
 use std::ffi::c_void;
@@ -268,7 +269,7 @@ unsafe extern "system" fn marker(
     event: *mut sys::cl_event,
 ) -> i32 {
     let args = EnqueueArgs {
-        cl: &FUNCTIONS,
+        cl: FunctionsRef::new(&FUNCTIONS),
         queue,
         blocking: 0,
         wait_count,
