@@ -2,43 +2,8 @@
 
 use crate::bindings::{self, Binding, COLUMNS, each};
 use crate::measure::{check, compare, way};
-use crate::{Result, table};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use crate::{Result, heap, table};
 use std::process::Command;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.realloc(block, layout, size) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 /// Runs [`inside`] in a process where each binding finds the idle driver as its OpenCL library.
 pub fn run() -> Result {
@@ -63,9 +28,9 @@ pub fn inside() -> Result {
     let times = compare(each!(all, |binding| way(|| binding.launch())))?;
     report("Four arguments and a launch", times);
     let counts = each!(all, |binding| {
-        let before = ALLOCATIONS.get();
+        let before = heap::allocations();
         binding.launch()?;
-        (ALLOCATIONS.get() - before).to_string()
+        (heap::allocations() - before).to_string()
     });
     table::row("Its allocations", counts.into_iter().chain([String::new()]));
 

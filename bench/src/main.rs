@@ -4,6 +4,8 @@ mod bindings;
 mod builds;
 mod calls;
 mod features;
+mod growth;
+mod heap;
 mod measure;
 mod plain;
 mod plot;
@@ -50,6 +52,8 @@ enum Section {
     Pool,
     /// Launches and queries on a driver that does nothing
     Calls,
+    /// Time and memory with ten times the pending commands, user events, queues and buffers
+    Growth,
     /// The program cache
     Programs,
     /// Images, rectangles, maps, SVM, events, callbacks, threads and names
@@ -93,6 +97,7 @@ fn run(arguments: &Arguments) -> Result {
             (Section::Sizes, ..) => sizes::run(arguments.plot.as_deref())?,
             (Section::Pool, ..) => pool::run()?,
             (Section::Calls, ..) => calls::run()?,
+            (Section::Growth, ..) => growth::run()?,
             (Section::Programs, ..) => programs::run()?,
             (Section::Features, ..) => features::run()?,
             (Section::Build, Some(checkout), _) => builds::build(checkout)?,

@@ -27,7 +27,12 @@ pub fn run() -> Result {
                 rig.queue.finish()?;
                 Ok(buffer)
             }),
-            way(|| Ok(rig.context.buffer_zeroed::<u8>(size)?)),
+            way(|| {
+                let buffer = rig.context.buffer_zeroed::<u8>(size)?;
+                // Zeroing waits for the first use, which the raw handle counts as.
+                std::hint::black_box(buffer.as_raw());
+                Ok(buffer)
+            }),
             way(|| {
                 let (context, flags) = (rig.context.as_raw(), sys::CL_MEM_READ_WRITE);
                 let raw =

@@ -19,7 +19,7 @@ impl Reply {
     #[inline(always)]
     unsafe fn with<T: ?Sized>(self, value: &T) -> cl_int {
         let (Self(room, place, reported), size) = (self, size_of_val(value));
-        // SAFETY: the OpenCL caller's promise.
+        // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
         unsafe {
             if !place.is_null() {
                 if room < size {
@@ -37,7 +37,7 @@ impl Reply {
 
 unsafe fn put<T>(place: *mut T, value: T) -> cl_int {
     if !place.is_null() {
-        // SAFETY: the OpenCL caller's promise.
+        // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
         unsafe { *place = value };
     }
     CL_SUCCESS
@@ -50,7 +50,7 @@ macro_rules! queries {
             $($object: $type,)* query: u32, room: usize, place: Any, size: *mut usize,
         ) -> cl_int {
             match query {
-                // SAFETY: the OpenCL caller's promise.
+                // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
                 $($query => unsafe { Reply(room, place, size).with($value) },)*
                 _ => CL_INVALID_VALUE,
             }
@@ -122,7 +122,7 @@ macro_rules! commands {
     (@object $name:ident $($word:ty),*) => {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name($(_: $word,)* status: *mut cl_int) -> Any {
-            // SAFETY: the OpenCL caller's promise.
+            // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
             unsafe { put(status, CL_SUCCESS) };
             HANDLE
         }
@@ -130,7 +130,7 @@ macro_rules! commands {
     (@event $name:ident $($word:ty),*) => {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name($(_: $word,)* event: *mut Any) -> cl_int {
-            // SAFETY: the OpenCL caller's promise.
+            // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
             unsafe { put(event, HANDLE) }
         }
     };
@@ -168,7 +168,7 @@ successes! {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clGetPlatformIDs(_: u32, list: *mut Any, count: *mut u32) -> cl_int {
-    // SAFETY: the OpenCL caller's promise.
+    // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
     unsafe { put(list, HANDLE) | put(count, 1) }
 }
 
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn clGetDeviceIDs(
     list: *mut Any,
     count: *mut u32,
 ) -> cl_int {
-    // SAFETY: the OpenCL caller's promise.
+    // SAFETY: OpenCL has its caller pass null, or a pointer with room for the value.
     unsafe { clGetPlatformIDs(room, list, count) }
 }
 
