@@ -18,14 +18,22 @@ pub(crate) struct ContextState {
     devices: Vec<Device>,
     order: Arc<ContextOrder>,
     dropped_queues: DroppedQueues,
-    /// Whether clbind created the context. If not, its creator decides when work must have ended.
-    is_own: bool,
+    /// The process in which clbind created the context, if it did.
+    creator: Option<u32>,
     pub(crate) service_queues: Mutex<Vec<Arc<ServiceQueue>>>,
     pub(crate) stager: Stager,
     pub(crate) pools: Mutex<Vec<Weak<dyn Reclaim>>>,
     listener: Option<Listener>,
     /// The most bytes that any of the devices has.
     local_memory: OnceLock<u64>,
+}
+
+impl ContextState {
+    /// Whether it falls to clbind to let the context's commands finish. A foreign context is left to its
+    /// creator, and a forked process has none of the driver's threads.
+    pub(crate) fn is_own(&self) -> bool {
+        self.creator == Some(std::process::id())
+    }
 }
 
 impl State for ContextState {
@@ -46,7 +54,7 @@ impl State for ContextState {
                 Quirks::of(platform)?,
             )),
             dropped_queues: DroppedQueues::new(),
-            is_own: false,
+            creator: None,
             service_queues: Mutex::new(Vec::new()),
             stager: Stager::new(),
             pools: Mutex::new(Vec::new()),
@@ -56,7 +64,7 @@ impl State for ContextState {
     }
 
     fn release(&mut self, reference: Reference) {
-        if self.is_own {
+        if self.is_own() {
             // The process may be about to end, and commands that were accepted must still run.
             self.dropped_queues.wait();
         }
@@ -152,7 +160,7 @@ impl ContextBuilder {
             let mut state = ContextState::adopt(platform, raw)?;
             // Some drivers report the parent in place of its sub-devices.
             state.devices = devices.unwrap_or(state.devices);
-            state.is_own = true;
+            state.creator = Some(std::process::id());
             state.listener = listener;
             Ok(Context::from_reference(platform, reference, state))
         }

@@ -26,6 +26,8 @@ mod context;
 pub(crate) mod describe;
 mod device;
 pub(crate) mod event;
+#[cfg(target_os = "linux")]
+mod exit;
 pub(crate) mod extension;
 pub(crate) mod handle_docs;
 mod image;
@@ -44,7 +46,7 @@ pub use {
     bytemuck,
     context::ContextBuilder,
     describe::QueryValue,
-    event::{Profile, UserEvent},
+    event::{AsEvent, EventList, Profile, UserEvent},
     image::{Image, ImageRegion, ImageShape, MappedImage, MappedImageMut},
     kernel::{
         ArgList, Bytes, Dimensions, Kernel, KernelArg, KernelArgs, Local, NdRange, Nullable,

@@ -112,28 +112,38 @@ pub fn assert_same<T: PartialEq + Debug>(found: &[T], expected: &[T], what: impl
     }
 }
 
+/// Set in a process that a test has started.
+const CHILD: &str = "CLBIND_TEST_CHILD";
+
+pub fn is_child() -> bool {
+    env::var_os(CHILD).is_some()
+}
+
+/// Runs the test `name` again, on the main thread of a new process that must succeed, and gives what
+/// it prints.
+pub fn output_of_child(name: &str, variables: &[(&str, &str)]) -> TestResult<String> {
+    let mut child = Command::new(env::current_exe()?);
+    child
+        .args(["--exact", name, "--test-threads=1"])
+        .envs(STARTING_VARIABLES.iter().cloned())
+        .env(CHILD, "1")
+        .env_remove("CLBIND_TEST_RECORD");
+    let output = child.envs(variables.iter().copied()).output()?;
+    let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{}\n{said}", output.status);
+    Ok(said.into_owned())
+}
+
 /// Runs `body` in a process of its own with these variables, by running the test `name` again.
 pub fn in_new_process(
     name: &str,
     variables: &[(&str, &str)],
     body: impl FnOnce() -> TestResult,
 ) -> TestResult {
-    const CHILD: &str = "CLBIND_TEST_CHILD";
-    if env::var_os(CHILD).is_some() {
+    if is_child() {
         return body();
     }
-    let mut child = Command::new(env::current_exe()?);
-    child
-        .args(["--exact", name])
-        .envs(STARTING_VARIABLES.iter().cloned())
-        .env(CHILD, "1")
-        .env_remove("CLBIND_TEST_RECORD");
-    let output = child.envs(variables.iter().copied()).output()?;
-    let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success() && said.contains(" 1 passed"),
-        "{}\n{said}",
-        output.status
-    );
+    let said = output_of_child(name, variables)?;
+    assert!(said.contains(" 1 passed"), "{said}");
     Ok(())
 }

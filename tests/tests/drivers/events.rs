@@ -12,11 +12,13 @@ use crate::common::*;
 
 pub const TESTS: &[DriverTest] = tests![
     a_command_waits_for_its_list,
+    a_wait_list_takes_every_form,
+    after_and_with_event_go_in_either_order,
     a_blocking_read_waits_for_another_thread: THREADS,
     a_failed_user_event_fails_its_waiters_which_still_run,
     a_dropped_user_event_fails_its_waiters_which_still_run,
     a_command_behind_an_event_that_has_failed_is_refused,
- a_map_that_fails_leaves_the_content: THREADS,
+    a_map_that_fails_leaves_the_content: THREADS,
     a_user_event_needs_a_negative_code_to_fail,
     objects_may_be_dropped_while_a_user_event_is_unset,
     a_callback_runs_once_and_is_freed,
@@ -26,6 +28,63 @@ pub const TESTS: &[DriverTest] = tests![
     futures_resolve_on_tokio: THREADS,
     a_panic_releases_each_event_of_a_list_once,
 ];
+
+fn a_wait_list_takes_every_form() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let done = queue.marker()?;
+    let failed = CONTEXT.user_event()?;
+    let event = Event::clone(&failed);
+    failed.fail(ErrorCode::OUT_OF_RESOURCES)?;
+    let unset = CONTEXT.user_event()?;
+    let owned = vec![done.clone(), event.clone()];
+    let borrowed: Vec<&Event> = owned.iter().collect();
+    let shared = Arc::new(event.clone());
+
+    // A list that has the failed event refuses its command, which shows that the event was seen.
+    for commands in [
+        queue.after(&event),
+        queue.after(&owned),
+        queue.after(&owned[1..]),
+        queue.after(&borrowed),
+        queue.after(&[&unset, &event]),
+        queue.after(&[&event, &unset]),
+        queue.after(&[event.clone()]),
+        queue.after(&[&shared]),
+        queue.after(&Some(&event)),
+    ] {
+        let error = commands.barrier().unwrap_err();
+        assert_eq!(error.code(), Some(ErrorCode::OUT_OF_RESOURCES));
+    }
+    queue.after(&[]).barrier()?;
+    Event::wait_all(&[])?;
+    Event::wait_all(&owned[..1])?;
+    assert!(Event::wait_all(&owned).is_err());
+    Ok(())
+}
+
+fn after_and_with_event_go_in_either_order() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let (mut data, _) = counting(2)?;
+    let first = CONTEXT.user_event()?;
+    let second = CONTEXT.user_event()?;
+    let commands = queue.after(&first);
+    let filled = commands
+        .with_event()
+        .after(&second)
+        .fill(&mut data, .., 7)?;
+    first.complete()?;
+    second.fail(ErrorCode::OUT_OF_RESOURCES)?;
+    assert_eq!(
+        filled.wait().unwrap_err().code(),
+        Some(ErrorCode::OUT_OF_RESOURCES)
+    );
+
+    let mut out = [0; 2];
+    let done = queue.marker()?;
+    scope(|scope| queue.within(scope).after(&done).read(&data, 0, &mut out))?;
+    assert_eq!(out, [7; 2]);
+    Ok(())
+}
 
 fn a_command_waits_for_its_list() -> TestResult {
     let (first, second, start) = (CONTEXT.queue()?, CONTEXT.queue()?, CONTEXT.user_event()?);

@@ -9,6 +9,7 @@ mod common;
 mod corners;
 mod devices;
 mod events;
+mod exit;
 mod first_program;
 mod getters;
 mod handles;
@@ -17,6 +18,7 @@ mod image_fills;
 mod images;
 mod independence;
 mod kernels;
+mod large_memory;
 mod maps;
 mod model;
 mod programs;
@@ -39,6 +41,7 @@ fn main() -> std::process::ExitCode {
         corners::TESTS,
         devices::TESTS,
         events::TESTS,
+        exit::TESTS,
         getters::TESTS,
         handles::TESTS,
         identity::TESTS,
@@ -46,6 +49,7 @@ fn main() -> std::process::ExitCode {
         images::TESTS,
         independence::TESTS,
         kernels::TESTS,
+        large_memory::TESTS,
         maps::TESTS,
         model::TESTS,
         programs::TESTS,

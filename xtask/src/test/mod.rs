@@ -43,7 +43,7 @@ pub struct Options {
     /// and the tests on Khronos's files if CLBIND_REGISTRY_DIR names a folder of TAG.xml files
     #[arg(long)]
     thorough: bool,
-    /// Fail if a driver or a tool is missing, or if a test ran on no driver
+    /// Fail if a driver or a tool is missing, or if a test that needs no GPU ran on no driver
     #[arg(long, requires = "thorough")]
     strict: bool,
     /// A further driver to test on: an .icd file, or a folder that has one. May be repeated

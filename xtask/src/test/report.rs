@@ -108,9 +108,11 @@ impl Tally {
                 "skipped  everywhere for want of {need}: {count}, such as {first}"
             ));
         }
+        // No driver that can be installed makes up for missing hardware.
+        let lacks_driver = self.skipped.values().any(|need| !need.starts_with("a GPU"));
         if self.failed_runs > 0 {
             Err("some tests failed".into())
-        } else if strict && (self.empty_runs > 0 || !self.skipped.is_empty()) {
+        } else if strict && (self.empty_runs > 0 || lacks_driver) {
             Err("some tests were skipped, which --strict does not allow".into())
         } else {
             Ok(())
@@ -137,6 +139,14 @@ mod tests {
         assert!(passes(&[without_pipes], false));
         assert!(!passes(&[without_pipes], true));
         assert!(passes(&[without_pipes, with_pipes], true));
+    }
+
+    #[test]
+    fn strict_mode_excuses_a_test_that_needs_a_gpu() {
+        assert!(passes(
+            &["drivers::copies\t\ndrivers::large\ta GPU with 60 GiB\n"],
+            true
+        ));
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Events: waiting, profiling, callbacks and futures.
 
+mod list;
 mod outcome;
 mod user;
 mod wait_list;
 
+pub use list::{AsEvent, EventList};
 pub(crate) use outcome::Outcome;
 pub use user::UserEvent;
 pub(crate) use wait_list::WaitList;
@@ -114,8 +116,9 @@ impl Event {
     /// Blocks until all `events`, of one context, have ended, and gives the first failure.
     #[doc(alias = "clWaitForEvents")]
     #[inline]
-    pub fn wait_all(events: &[&Event]) -> Result<()> {
-        for event in events {
+    pub fn wait_all(events: &(impl EventList + ?Sized)) -> Result<()> {
+        let events = events.events();
+        for event in &events {
             events[0]
                 .cached_context()
                 .check_same(event.cached_context(), "an event of the wait list")?;

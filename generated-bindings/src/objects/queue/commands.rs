@@ -4,12 +4,13 @@ use super::options::Detached;
 use super::{After, Options, Scope, Scoped, WithEvent};
 use crate::objects::event::WaitList;
 use crate::objects::order::{Access, Call, Completion, EnqueueArgs};
-use crate::{Event, Queue, Result};
+use crate::{Event, EventList, Queue, Result};
 
 /// The commands of a [`Queue`], with the options that apply to them.
 ///
 /// A queue derefs to its commands without options, so `queue.write(..)` just works. The options
-/// are [`Queue::after`], [`with_event`](Self::with_event) and [`within`](Self::within):
+/// are [`Queue::after`], [`with_event`](Self::with_event) and [`within`](Self::within), with `after` before
+/// or behind the others:
 ///
 /// ```no_run
 /// # fn main() -> clbind::Result<()> {
@@ -27,6 +28,7 @@ use crate::{Event, Queue, Result};
 ///
 /// Commands that conflict on some memory run in the order of the calls, on whichever queues.
 /// Those that borrow host memory wait for their end, except within a [`scope`](crate::scope).
+#[derive(Debug)]
 #[repr(C)]
 #[must_use = "options do nothing until a command is called on them"]
 pub struct Commands<O = ()> {
@@ -47,15 +49,35 @@ impl std::ops::Deref for Queue {
 impl Queue {
     /// Makes a command wait for `events`.
     #[inline]
-    pub fn after<'a>(&self, events: &'a [&'a Event]) -> Commands<After<'a>> {
-        self.with(After(events))
+    pub fn after<'a>(&self, events: &'a (impl EventList + ?Sized)) -> Commands<After<'a>> {
+        self.with(After(events.events()))
+    }
+}
+
+impl Commands<WithEvent<'_>> {
+    /// Makes a command wait for `events` too.
+    pub fn after<'a>(&'a self, events: &'a (impl EventList + ?Sized)) -> Commands<WithEvent<'a>> {
+        self.with(WithEvent([self.wait_list(), &events.events()].concat()))
+    }
+}
+
+impl<'scope, 'env> Commands<Scoped<'_, 'scope, 'env>> {
+    /// Makes a command wait for `events` too.
+    pub fn after<'a>(
+        &'a self,
+        events: &'a (impl EventList + ?Sized),
+    ) -> Commands<Scoped<'a, 'scope, 'env>> {
+        self.with(Scoped {
+            after: [self.wait_list(), &events.events()].concat(),
+            scope: self.options.scope,
+        })
     }
 }
 
 impl<O: Options<Output = ()>> Commands<O> {
     /// Makes a command return its [`Event`].
     pub fn with_event(&self) -> Commands<WithEvent<'_>> {
-        self.with(WithEvent(self.options.after()))
+        self.with(WithEvent(self.wait_list().to_vec()))
     }
 
     /// Makes a transfer return its [`Event`] at once, and keep its slice until `scope` ends.
@@ -64,14 +86,14 @@ impl<O: Options<Output = ()>> Commands<O> {
         scope: &'scope Scope<'scope, 'env>,
     ) -> Commands<Scoped<'_, 'scope, 'env>> {
         self.with(Scoped {
-            after: self.options.after(),
+            after: self.wait_list().to_vec(),
             scope,
         })
     }
 
     /// Transfers that return at once. The caller must keep their memory alive until the event ends.
     pub(crate) fn detached(&self) -> Commands<Detached<'_>> {
-        self.with(Detached(self.options.after()))
+        self.with(Detached(self.wait_list().to_vec()))
     }
 }
 
@@ -97,7 +119,7 @@ impl<O: Options> Commands<O> {
 
     /// The same wait list and no event, for all but the last part of a command that takes several.
     pub(crate) fn without_event(&self) -> Commands<After<'_>> {
-        self.with(After(self.options.after()))
+        self.with(After(self.wait_list().to_vec()))
     }
 
     /// Makes `call` behind the wait list, and behind the commands that conflict with `accesses`.

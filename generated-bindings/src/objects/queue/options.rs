@@ -24,12 +24,14 @@ pub trait Sealed<Output> {
 }
 
 /// The option that [`Queue::after`](crate::Queue::after) sets.
-pub struct After<'a>(pub(super) &'a [&'a Event]);
+#[derive(Debug)]
+pub struct After<'a>(pub(super) Vec<&'a Event>);
 
 /// The option that [`Commands::with_event`](crate::Commands::with_event) sets.
-pub struct WithEvent<'a>(pub(super) &'a [&'a Event]);
+#[derive(Debug)]
+pub struct WithEvent<'a>(pub(super) Vec<&'a Event>);
 
-pub(crate) struct Detached<'a>(pub(super) &'a [&'a Event]);
+pub(crate) struct Detached<'a>(pub(super) Vec<&'a Event>);
 
 impl Options for () {
     type Output = ();
@@ -65,7 +67,7 @@ macro_rules! options {
 
             #[inline]
             fn after(&self) -> &[&Event] {
-                self.0
+                &self.0
             }
 
             #[inline]

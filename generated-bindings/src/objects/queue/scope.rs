@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Mutex;
 
 /// The transfers that [`scope`] waits for.
+#[derive(Debug)]
 pub struct Scope<'scope, 'env: 'scope> {
     events: Mutex<Vec<Event>>,
     /// Invariant in both, so that neither can be shortened to let a local in.
@@ -14,8 +15,9 @@ pub struct Scope<'scope, 'env: 'scope> {
 }
 
 /// The option that [`Commands::within`](crate::Commands::within) sets.
+#[derive(Debug)]
 pub struct Scoped<'a, 'scope, 'env> {
-    pub(super) after: &'a [&'a Event],
+    pub(super) after: Vec<&'a Event>,
     pub(super) scope: &'scope Scope<'scope, 'env>,
 }
 
@@ -76,7 +78,7 @@ impl Sealed<Event> for Scoped<'_, '_, '_> {
 
     #[inline]
     fn after(&self) -> &[&Event] {
-        self.after
+        &self.after
     }
 
     #[inline]

@@ -276,6 +276,17 @@ impl<S: State> Handle<S> {
         let object = live_objects::find(Key::new::<S>(platform, raw))?;
         object.downcast().ok().map(Self)
     }
+
+    /// Calls `visit` with each registered handle of this kind.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn for_each_registered(visit: &dyn Fn(Self)) {
+        let mut objects = live_objects::all(std::any::TypeId::of::<S>());
+        while let Some(object) = objects.pop() {
+            if let Ok(object) = object.downcast() {
+                visit(Self(object));
+            }
+        }
+    }
 }
 
 impl<S: State> Clone for Handle<S> {

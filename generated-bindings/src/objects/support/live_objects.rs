@@ -52,6 +52,20 @@ pub(super) fn find(key: Key) -> Option<KeepAlive> {
     entries[search(&entries, key).ok()?].object.upgrade()
 }
 
+/// The live objects whose state has this type.
+#[cfg(target_os = "linux")]
+pub(super) fn all(state: TypeId) -> Vec<KeepAlive> {
+    let mut objects = Vec::new();
+    for entry in &*lock(&ENTRIES) {
+        if entry.key.state == state
+            && let Some(object) = entry.object.upgrade()
+        {
+            objects.push(object);
+        }
+    }
+    objects
+}
+
 /// Registers `object`, unless a live object already has this key.
 pub(super) fn insert(key: Key, object: KeepAlive) {
     let mut entries = lock(&ENTRIES);

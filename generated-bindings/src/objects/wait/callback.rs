@@ -29,7 +29,8 @@ struct Watch {
 }
 
 struct Work {
-    has_thread: bool,
+    /// `None` until the thread has started. Only a program that starts it compiles the function.
+    catch_up: Option<fn()>,
     jobs: Vec<Job>,
     /// A driver may call back late or never, so it gets a watch's key instead of a pointer.
     watches: BTreeMap<usize, Watch>,
@@ -38,7 +39,7 @@ struct Work {
 
 // A static is never dropped, but without `ManuallyDrop` every program would compile the code for it.
 static WORK: ManuallyDrop<Mutex<Work>> = ManuallyDrop::new(Mutex::new(Work {
-    has_thread: false,
+    catch_up: None,
     jobs: Vec::new(),
     watches: BTreeMap::new(),
     last_key: 0,
@@ -49,14 +50,35 @@ static WORK_CHANGED: Condvar = Condvar::new();
 #[inline]
 pub(super) fn start() -> Result<()> {
     let mut work = lock(&WORK);
-    if !work.has_thread {
+    if work.catch_up.is_none() {
         let builder = std::thread::Builder::new().name("clbind-callbacks".into());
         if let Err(error) = builder.spawn(serve) {
             return refuse!(System, "the callback thread could not be started: {error}");
         }
-        work.has_thread = true;
+        work.catch_up = Some(wait_for_due_jobs);
     }
     Ok(())
+}
+
+/// Gives the thread, if it is running, time to run the closures of all events that have ended.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) fn catch_up() {
+    let catch_up = lock(&WORK).catch_up;
+    if let Some(catch_up) = catch_up {
+        catch_up();
+    }
+}
+
+#[inline]
+fn wait_for_due_jobs() {
+    // A closure may block for ever, or be the caller.
+    const PATIENCE: Duration = Duration::from_secs(1);
+    let (done, is_done) = std::sync::mpsc::channel::<()>();
+    post(Box::new(move || {
+        poll_watches();
+        post(Box::new(move || drop(done)));
+    }));
+    let _ = is_done.recv_timeout(PATIENCE);
 }
 
 /// Has the thread, which must have been started, run `job`.
