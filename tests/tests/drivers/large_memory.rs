@@ -297,6 +297,7 @@ fn images() -> TestResult {
     })
 }
 
+/// Shared virtual memory is left out: a driver may page it, and then stalls instead of refusing.
 fn running_out_is_an_error_that_the_context_survives() -> TestResult {
     fn exhaust<T>(rig: &mut Rig, allocate: impl Fn(&mut Rig) -> TestResult<T>) -> TestResult {
         let mut held = Vec::new();
@@ -332,10 +333,6 @@ fn running_out_is_an_error_that_the_context_survives() -> TestResult {
                 .fill_image(&mut image, .., [1u32; 4])?
                 .wait()?;
             Ok(image)
-        })?;
-        exhaust(rig, |rig| {
-            let data = rig.context.svm_zeroed::<u8>(len)?;
-            rig.assert_all(&data, 0..len, 0).map(|()| data)
         })
     })
 }
