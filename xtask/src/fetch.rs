@@ -97,7 +97,10 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
 
 /// Finds a tag's commit in the list of references that a git server gives over HTTP.
 fn look_up(repository: &str, tag: &str) -> Result<Release> {
-    let references = download(&format!("{repository}/info/refs?service=git-upload-pack"))?;
+    let bare = repository.strip_suffix(".git").unwrap_or(repository);
+    let list = |ending| download(&format!("{bare}{ending}/info/refs?service=git-upload-pack"));
+    // GitHub serves this address without `.git` only to git itself, and a mirror may have only that form.
+    let references = list(".git").or_else(|_| list(""))?;
     let references = String::from_utf8_lossy(&references);
     // An annotated tag is followed by `TAG^{}` with its commit, which replaces the tag's own id.
     let commits: BTreeMap<&str, &str> = (references.lines())

@@ -20,6 +20,12 @@ fn reply(body: &str) -> String {
 /// Serves a repository with the tag v9.0, and `file` as the whole reply for its cl.xml.
 /// Returns the start of a command that fetches from it.
 pub fn serve(file: String) -> String {
+    serve_with_references_in("/docs.git", file)
+}
+
+/// Likewise, with the list of tags only in the folder `repository`.
+fn serve_with_references_in(repository: &str, file: String) -> String {
+    let references = format!("{repository}/info/refs?service=git-upload-pack");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
@@ -28,7 +34,7 @@ pub fn serve(file: String) -> String {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
             let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
             let answer = match request[0].split(' ').nth(1).unwrap() {
-                "/docs/info/refs?service=git-upload-pack" => reply(&format!(
+                path if path == references => reply(&format!(
                     "001e# service=git-upload-pack\n0000003c{TAG_OBJECT} refs/tags/v9.0\n003f{COMMIT} refs/tags/v9.0^{{}}\n0000"
                 )),
                 path if path == format!("/docs/raw/{COMMIT}/xml/cl.xml") => {
@@ -84,6 +90,17 @@ fn another_release_is_saved_with_its_commit_and_held_to_its_hash() {
         &format!("{} v9.0", serve_release("<registry> </registry>")),
         "is pinned to",
     );
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn a_mirror_may_list_its_tags_without_dot_git() {
+    let scratch = pinning(COMMIT);
+    scratch.succeeds(&format!(
+        "{} v9.0",
+        serve_with_references_in("/docs", reply(BODY))
+    ));
+    assert_eq!(scratch.read("downloads/v9.0.xml"), BODY);
 }
 
 #[test]
