@@ -145,6 +145,17 @@ fn sample(
         Role::Value(Shape::Handle(key)) => (object(key, at), by_value, same_handle),
         Role::Value(Shape::Platform) => (quote!(fixture.platform), by_value, same_handle),
         Role::Value(Shape::Bool) => (quote!(true), by_value, quote!(Expected::Bits(1))),
+        // A safe wrapper takes only values that are defined.
+        Role::Value(Shape::Group(key)) => {
+            let values = cx.api.groups[key].members.iter().map(|member| member.value);
+            let mut values = values.filter_map(|value| u64::try_from(value).ok()).cycle();
+            let value = values.nth(at).map_or(number, Literal::u64_unsuffixed);
+            (
+                quote!(made_up(#value)),
+                by_value,
+                quote!(Expected::Bits(#value)),
+            )
+        }
         Role::Value(_) => (quote!(made_up(#number)), by_value, bits),
         Role::Text => (quote!(c"text"), by_value, same_array),
         Role::List(key) => {

@@ -3,6 +3,7 @@
 use crate::objects::memory::Reclaim;
 use crate::objects::order::{ContextOrder, DroppedQueues, ServiceQueue};
 use crate::objects::quirks::Quirks;
+use crate::objects::support::check::refuse_with_code;
 use crate::objects::support::convert::count;
 use crate::objects::support::handle::{Kind, Reference, State, same_platform};
 use crate::objects::support::info::raw_query;
@@ -11,7 +12,7 @@ use crate::objects::wait::listener::{Listener, Notify};
 use crate::raw::error::refuse;
 use crate::{Context, ContextProperties, Device, DeviceType, Platform, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 pub(crate) struct ContextState {
     /// Never empty.
@@ -24,8 +25,6 @@ pub(crate) struct ContextState {
     pub(crate) stager: Stager,
     pub(crate) pools: Mutex<Vec<Weak<dyn Reclaim>>>,
     listener: Option<Listener>,
-    /// The most bytes that any of the devices has.
-    local_memory: OnceLock<u64>,
 }
 
 impl ContextState {
@@ -59,7 +58,6 @@ impl State for ContextState {
             stager: Stager::new(),
             pools: Mutex::new(Vec::new()),
             listener: None,
-            local_memory: OnceLock::new(),
         })
     }
 
@@ -114,7 +112,8 @@ impl ContextBuilder {
                 distinct.push(device.clone());
             }
         }
-        // SAFETY: the devices are live and of this platform; `create` vouches for the rest.
+        // SAFETY: the devices are live and of this platform. `create` passes a terminated list, and a
+        // callback whose data stays valid.
         self.create(
             platform,
             Some(distinct),
@@ -134,7 +133,23 @@ impl ContextBuilder {
     #[doc(alias = "clCreateContextFromType")]
     #[inline]
     pub fn build_for_type(self, platform: Platform, types: DeviceType) -> Result<Context> {
-        // SAFETY: `create` vouches for the list and the callback.
+        super::platform::check_device_types(types)?;
+        // A driver that calls one of the types invalid still has the devices of the others.
+        if types != DeviceType::ALL
+            && let Err(error) = platform.list_devices(types, &mut Vec::new())
+            && super::platform::is_invalid_type(&error)
+        {
+            let devices = platform.devices(types)?;
+            if devices.is_empty() {
+                return refuse_with_code!(
+                    DEVICE_NOT_FOUND,
+                    "{} has no device of the type {types:?}",
+                    platform.name()?
+                );
+            }
+            return self.build(&devices);
+        }
+        // SAFETY: `create` passes a terminated list, and a callback whose data stays valid.
         self.create(platform, None, &|properties, notify, data| unsafe {
             platform
                 .functions()
@@ -148,6 +163,7 @@ impl ContextBuilder {
         devices: Option<Vec<Device>>,
         call: Create<'_>,
     ) -> Result<Context> {
+        self.properties.0.check()?;
         let listener = self.on_error.transpose()?;
         let (notify, data) = match &listener {
             Some(listener) => listener.as_raw(),
@@ -232,7 +248,15 @@ impl Context {
     }
 
     pub(crate) fn check_has_device(&self, device: &Device) -> Result<()> {
-        if !self.cached_devices().contains(device) && !self.devices()?.contains(device) {
+        if self.cached_devices().contains(device) {
+            return Ok(());
+        }
+        same_platform(
+            self.cached_platform(),
+            device.cached_platform(),
+            "the device",
+        )?;
+        if !self.devices()?.contains(device) {
             return refuse!(ContextMismatch, "the device is not one of the context's");
         }
         Ok(())
@@ -256,26 +280,6 @@ impl Context {
     /// Releases an object of this context, once no command waits for a user event that is unset now.
     pub(crate) fn release_child(&self, reference: Reference) {
         self.order().user_events.defer_drop(reference);
-    }
-
-    /// Refuses more local memory than any device has, which some drivers would try to use.
-    #[inline]
-    pub(crate) fn check_local_memory(&self, bytes: usize) -> Result<()> {
-        let known = &self.0.state().local_memory;
-        let mut most = known.get().copied().unwrap_or(0);
-        if most == 0 {
-            for device in self.cached_devices() {
-                most = most.max(device.local_mem_size()?);
-            }
-            known.get_or_init(|| most);
-        }
-        if bytes as u64 > most {
-            return refuse!(
-                OutOfBounds,
-                "that makes {bytes} bytes of local memory, and the device has {most}"
-            );
-        }
-        Ok(())
     }
 
     /// Refuses `what` unless it is of this context.

@@ -1,16 +1,29 @@
-//! Finding, choosing and partitioning devices.
+//! Finding and choosing devices.
 
+use crate::objects::support::check::if_answered;
 use crate::raw::error::refuse;
 use crate::{Device, DeviceType, Error, ErrorKind, Platform, Result};
 
 impl Device {
     /// Every device of every platform, in the order that `CLBIND_DEVICE` counts in.
+    ///
+    /// A platform that fails to list its devices is passed over; [`Platform::devices`] gives its error.
+    /// That is the result here only if no other platform has a device.
     pub fn all() -> Result<Vec<Self>> {
         let mut devices = Vec::new();
+        let mut failure = None;
         for platform in &Platform::all()? {
-            platform.list_devices(DeviceType::ALL, &mut devices)?;
+            match platform.list_devices(DeviceType::ALL, &mut devices) {
+                Err(error) if matches!(error.command(), Some("clGetDeviceIDs") | None) => {
+                    failure = Some(error)
+                }
+                listed => listed?,
+            }
         }
-        Ok(devices)
+        match failure {
+            Some(error) if devices.is_empty() => Err(error),
+            _ => Ok(devices),
+        }
     }
 
     /// The first available GPU, or else the first available device.
@@ -25,8 +38,10 @@ impl Device {
         let devices = Self::all()?;
         let mut fallback = None;
         for device in &devices {
-            if device.available()? {
-                if device.device_type()?.contains(DeviceType::GPU) {
+            // A device that does not answer must not keep the others from being chosen.
+            if matches!(if_answered(device.available())?, Some(true)) {
+                if matches!(if_answered(device.device_type())?, Some(types) if types.contains(DeviceType::GPU))
+                {
                     return Ok(device.clone());
                 }
                 fallback = fallback.or(Some(device));
@@ -43,21 +58,22 @@ impl Device {
     pub fn find(wanted: &str) -> Result<Self> {
         let devices = Self::all()?;
         let part = wanted.trim_ascii();
-        let matches = |name: String| {
-            name.to_ascii_lowercase()
-                .contains(&part.to_ascii_lowercase())
+        let matches = |name: Option<String>| {
+            (name.unwrap_or_default().to_ascii_lowercase()).contains(&part.to_ascii_lowercase())
         };
-        // One digit is always an index: a name that happens to contain it would be a surprise.
+        // A single digit is always an index, since almost every name contains some digit.
         match part.parse::<usize>() {
             Ok(index) if index < devices.len() => return Ok(devices[index].clone()),
             Ok(_) if part.len() == 1 => {}
             _ => {
                 let mut by_platform = None;
                 for device in &devices {
-                    if matches(device.name()?) {
+                    if matches(if_answered(device.name())?) {
                         return Ok(device.clone());
                     }
-                    if by_platform.is_none() && matches(device.cached_platform().name()?) {
+                    if by_platform.is_none()
+                        && matches(if_answered(device.cached_platform().name())?)
+                    {
                         by_platform = Some(device);
                     }
                 }
@@ -72,51 +88,13 @@ impl Device {
         )?)
     }
 
-    /// Splits the device into sub-devices.
-    #[cfg(feature = "cl12")]
-    #[doc(alias = "clCreateSubDevices")]
-    #[inline]
-    pub fn partition(&self, how: &crate::PartitionProperties) -> Result<Vec<Self>> {
-        use crate::objects::support::handle::{Kind, Reference};
-        if how.as_raw().is_empty() {
-            return refuse!(
-                InvalidInput,
-                "the partition properties name no way to split the device"
-            );
-        }
-        let platform = self.cached_platform();
-        // SAFETY: the list is terminated, and the driver gets the room that it is told of. Each
-        // sub-device comes with one reference.
-        unsafe {
-            let made = crate::raw::library::reply::counted(&|room, devices, count| {
-                platform.functions().clCreateSubDevices(
-                    self.as_raw(),
-                    how.as_ptr(),
-                    room,
-                    devices,
-                    count,
-                )
-            })?;
-            Ok(made
-                .into_iter()
-                .map(|raw| Reference::new(platform.functions(), raw.cast(), Self::release))
-                .map(|reference| {
-                    Self::from_reference(
-                        platform,
-                        reference.with_parent(Some(self.0.keep_alive())),
-                        (),
-                    )
-                })
-                .collect())
-        }
-    }
-
     /// The device's clock and the host's, read at one moment, in nanoseconds.
     #[cfg(feature = "cl21")]
     #[doc(alias = "clGetDeviceAndHostTimer")]
     #[inline]
     pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
-        let (mut device, mut host) = (0, 0);
+        let mut device = 0;
+        let mut host = 0;
         // SAFETY: the device is live and both outputs are valid.
         unsafe {
             self.cached_platform().functions().clGetDeviceAndHostTimer(
@@ -155,15 +133,23 @@ fn nothing_found(problem: &str, devices: &[Device]) -> Result<Error> {
         );
     }
     // The devices come platform by platform.
-    let (mut list, mut index) = (String::new(), 0);
+    let mut list = String::new();
+    let mut index = 0;
     for platform in &platforms {
-        let (name, first) = (platform.name()?, index);
+        let name = platform.name().unwrap_or_default();
+        let first = index;
         while index < devices.len() && devices[index].cached_platform() == *platform {
-            list += &format!("\n  {index}: {} ({name})", devices[index].name()?);
+            list += &format!(
+                "\n  {index}: {} ({name})",
+                devices[index].name().unwrap_or_default()
+            );
             index += 1;
         }
         if index == first {
             list += &format!("\n  no device on {name}");
+            if let Err(error) = platform.list_devices(DeviceType::ALL, &mut Vec::new()) {
+                list += &format!(": {error}");
+            }
         }
     }
     Ok(Error::new(

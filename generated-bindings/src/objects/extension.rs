@@ -145,7 +145,8 @@ impl Needs {
             };
             found = entries.into_iter().find(known).map(|entry| entry.version);
         }
-        let (extension, accepted) = (self.extension, &self.revisions);
+        let extension = self.extension;
+        let accepted = &self.revisions;
         match found {
             Some(found) if accepted.admit(found) => Ok(true),
             Some(found) => refuse!(

@@ -33,6 +33,8 @@ pub(crate) mod handle_docs;
 mod image;
 mod kernel;
 mod memory;
+#[cfg(feature = "cl12")]
+mod partition;
 mod platform;
 mod program;
 mod queue;

@@ -10,6 +10,8 @@ impl Platform {
     /// Every platform; empty when the OpenCL library finds no driver.
     #[doc(alias = "clGetPlatformIDs")]
     pub fn all() -> Result<Vec<Self>> {
+        #[cfg(feature = "cache")]
+        super::cache::note_environment();
         let mut platforms = Vec::new();
         for table in sys::platforms()? {
             platforms.push(Self::new(table));
@@ -49,24 +51,37 @@ impl Platform {
     #[doc(alias = "clGetDeviceIDs")]
     #[inline]
     pub fn devices(&self, types: DeviceType) -> Result<Vec<Device>> {
+        check_device_types(types)?;
         let mut devices = Vec::new();
-        self.list_devices(types, &mut devices)?;
+        match self.list_devices(types, &mut devices) {
+            // Some drivers call a type invalid if they have no such device, even among other types.
+            Err(error) if types != DeviceType::ALL && is_invalid_type(&error) => {
+                for bit in 0..u64::BITS {
+                    let one = types.intersection(DeviceType::from_raw(1 << bit));
+                    if !one.is_empty()
+                        && let Err(error) = self.list_devices(one, &mut devices)
+                        && !is_invalid_type(&error)
+                    {
+                        return Err(error);
+                    }
+                }
+            }
+            listed => listed?,
+        }
         Ok(devices)
     }
 
+    /// Adds the devices of `types` that `devices` lacks.
     pub(crate) fn list_devices(&self, types: DeviceType, devices: &mut Vec<Device>) -> Result<()> {
         // SAFETY: the table is this platform's.
-        let list = |types: DeviceType| unsafe {
-            PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())
-        };
-        let ids = match list(types) {
-            // Some drivers call a type invalid if they have no such device.
-            Err(error) if is_absent_type(types, &error) => Vec::new(),
-            ids => ids?,
-        };
+        let ids =
+            unsafe { PlatformTable::device_ids(self.functions(), self.as_raw(), types.as_raw())? };
         for &raw in &ids {
             // SAFETY: a platform's root devices are always live.
-            devices.push(unsafe { Device::share(*self, raw)? });
+            let device = unsafe { Device::share(*self, raw)? };
+            if !devices.contains(&device) {
+                devices.push(device);
+            }
         }
         Ok(())
     }
@@ -85,16 +100,23 @@ impl Platform {
     }
 }
 
-/// Whether `error` refuses `types` although that is one valid type of device.
-fn is_absent_type(types: DeviceType, error: &Error) -> bool {
-    let is_optional = types == DeviceType::ACCELERATOR;
-    #[cfg(feature = "cl12")]
-    let is_optional = is_optional || types == DeviceType::CUSTOM;
-    is_optional
-        && matches!(
-            error.code(),
-            Some(ErrorCode::INVALID_DEVICE_TYPE | ErrorCode::INVALID_VALUE)
-        )
+/// Refuses a set of types that is empty, or has a bit that the specification does not define.
+#[inline]
+pub(super) fn check_device_types(types: DeviceType) -> Result<()> {
+    // The default, CPU, GPU, accelerator and custom types.
+    const DEFINED: DeviceType = DeviceType::from_raw(0b1_1111);
+    if types.is_empty() || !(types == DeviceType::ALL || DEFINED.contains(types)) {
+        return refuse!(InvalidInput, "{types:?} is not a set of device types");
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn is_invalid_type(error: &Error) -> bool {
+    matches!(
+        error.code(),
+        Some(ErrorCode::INVALID_DEVICE_TYPE | ErrorCode::INVALID_VALUE)
+    )
 }
 
 impl fmt::Debug for Platform {

@@ -22,7 +22,11 @@
 //! | Intel CPU 2026.2 | A released context is invalid even while it has memory. | `memory/object.rs` |
 //! | Intel CPU 2026.2 | Listing the kernels of an unlinked program crashes, and so does an unknown built-in kernel. | `kernel/`, `program/` |
 //! | Oclgrind 21.10 | A context's callback gets the user's data as its details. | `wait/listener.rs` |
-//! | Oclgrind 21.10 | Building a program again frees the code of its kernels. | `program/build.rs` |
+//! | Oclgrind 21.10 | A query with too little room for its reply is reported to the context's callback. | `support/info.rs` |
+//! | Oclgrind 21.10, Intel CPU 2026.2 | Building a program again frees the code of its kernels and launches. | `program/` |
+//! | PoCL 3.1 and 7.1, Intel CPU 2026.2 | A header without source, or with a long name, crashes. | `program/compile.rs` |
+//! | Intel GPUs, PoCL after 7.1 | An unsigned parameter of a SPIR-V kernel is called signed. | `kernel/parameter.rs` |
+//! | Mali | Listing the devices fails without access to the device file. | `device.rs`, `raw/library/platforms.rs` |
 
 use crate::objects::support::platform::Platform;
 use crate::raw::error::refuse;
@@ -34,28 +38,46 @@ enum Driver {
     Oclgrind,
     IntelCpu,
     Nvidia,
+    AppleSilicon,
     Other,
 }
 
 impl Driver {
     /// Users can rename a platform, but not change its version string.
-    fn from_version(version: &str) -> Self {
-        if let Some((_, release)) = version
-            .split_once(" PoCL ")
-            .or(version.split_once(" pocl "))
-        {
-            let major = Version::find_in(release).unwrap_or_default().major();
-            Self::Pocl { major }
-        } else if version.contains("Oclgrind") {
-            Self::Oclgrind
-        } else if version.ends_with(" LINUX") || version.ends_with(" WINDOWS") {
-            Self::IntelCpu
-        } else if version.contains(" CUDA") {
-            Self::Nvidia
-        } else {
-            Self::Other
+    fn of(platform: Platform) -> Result<Self> {
+        let version = platform.version()?;
+        Ok(
+            if let Some((_, release)) = version
+                .split_once(" PoCL ")
+                .or(version.split_once(" pocl "))
+            {
+                let major = Version::find_in(release).unwrap_or_default().major();
+                Self::Pocl { major }
+            } else if version.contains("Oclgrind") {
+                Self::Oclgrind
+            } else if version.ends_with(" LINUX") || version.ends_with(" WINDOWS") {
+                Self::IntelCpu
+            } else if version.contains(" CUDA") {
+                Self::Nvidia
+            } else if version.starts_with("OpenCL 1.2 (") && has_apple_device(platform)? {
+                Self::AppleSilicon
+            } else {
+                Self::Other
+            },
+        )
+    }
+}
+
+/// Apple's version string has only a date, and is the same on Macs with other makers' processors.
+fn has_apple_device(platform: Platform) -> Result<bool> {
+    let mut devices = Vec::new();
+    platform.list_devices(crate::DeviceType::ALL, &mut devices)?;
+    for device in &devices {
+        if device.name()?.starts_with("Apple") {
+            return Ok(true);
         }
     }
+    Ok(false)
 }
 
 macro_rules! quirks {
@@ -84,11 +106,21 @@ macro_rules! quirks {
 }
 
 quirks! {
+    /// `CL_DEVICE_MAX_MEM_ALLOC_SIZE` is a quarter of the memory, although larger allocations work.
+    ///
+    /// Seen on NVIDIA 580.
+    allocation_limit_is_too_low: Nvidia,
+
     /// A program with a kernel that has no parameters fails in the assembler if it is built with
     /// `-cl-kernel-arg-info`. After a separate compilation, it is the link that fails.
     ///
     /// Seen on NVIDIA 580.
     arg_info_breaks_kernel_without_parameters: Nvidia,
+
+    /// A program that is loaded from the binary of a program without kernels crashes.
+    ///
+    /// Seen on NVIDIA 580.
+    binary_without_kernels_crashes: Nvidia,
 
     /// Fills and copies of a 1D buffer image are refused, or crash.
     ///
@@ -115,6 +147,22 @@ quirks! {
     /// Seen on PoCL 3.1 and 7.1.
     launch_does_not_retain_sampler: Pocl { .. },
 
+    /// The kernels of a library lose their argument info.
+    ///
+    /// Seen on Intel CPU 2026.2.
+    library_drops_arg_info: IntelCpu,
+
+    /// A linked program has argument info only if the link has `-cl-kernel-arg-info` too, which other
+    /// drivers refuse.
+    ///
+    /// Seen on PoCL 3.1 and 7.1.
+    link_drops_arg_info: Pocl { .. },
+
+    /// A failed link returns no program, so only its callback can read the log.
+    ///
+    /// Seen on PoCL 3.1 and 7.1.
+    link_log_only_in_callback: Pocl { .. },
+
     /// Migrating a sub-buffer crashes, and migrating an image is refused.
     ///
     /// Seen on NVIDIA 580.
@@ -134,6 +182,21 @@ quirks! {
     ///
     /// Seen on NVIDIA 580.
     overlapping_sub_buffers_corrupt: Nvidia,
+
+    /// A pixel of the order `Rx` or `RGx` has one channel fewer than the specification says.
+    ///
+    /// Seen on Oclgrind 21.10.
+    padding_channel_takes_no_room: Oclgrind,
+
+    /// The size of a pipe is computed in 32 bits, so a pipe of 4 GiB crashes.
+    ///
+    /// Seen on Intel CPU 2026.2.
+    pipe_size_wraps: IntelCpu,
+
+    /// Profiling times count the ticks of a 24 MHz clock instead of nanoseconds.
+    ///
+    /// Seen on Apple silicon, by public reports.
+    profiling_counts_ticks: AppleSilicon,
 
     /// A sampler that is recorded in a command buffer is retained by the wrong address, which
     /// corrupts the heap.
@@ -155,7 +218,7 @@ quirks! {
 impl Quirks {
     /// The faults of `platform`'s driver, and those that `CLBIND_QUIRKS` lists between commas.
     pub(crate) fn of(platform: Platform) -> Result<Self> {
-        let mut quirks = Self::of_driver(Driver::from_version(&platform.version()?));
+        let mut quirks = Self::of_driver(Driver::of(platform)?);
         let listed = std::env::var_os("CLBIND_QUIRKS").unwrap_or_default();
         for name in listed.to_string_lossy().split(',') {
             match (name.trim_ascii(), quirks.flag(name.trim_ascii())) {
@@ -177,3 +240,28 @@ impl Quirks {
 pub(crate) fn is_assembler_failure(log: &str) -> bool {
     log.contains("ptxas")
 }
+
+/// Whether `source` plainly has a kernel on which `arg_info_breaks_kernel_without_parameters` strikes.
+#[cfg(feature = "cl12")]
+#[inline]
+pub(crate) fn declares_kernel_without_parameters(source: &str) -> bool {
+    source.split("kernel").skip(1).any(|rest| {
+        let declaration = rest.split(['{', ';']).next().unwrap_or(rest);
+        let compact = String::from_iter(declaration.split_ascii_whitespace());
+        compact.contains("void") && (compact.contains("()") || compact.contains("(void)"))
+    })
+}
+
+/// Converts a time from a driver with `profiling_counts_ticks`.
+#[inline]
+pub(crate) fn ticks_to_nanoseconds(ticks: u64) -> u64 {
+    (u128::from(ticks) * 125 / 3) as u64
+}
+
+/// The largest pipe on a driver with `pipe_size_wraps`. It leaves room for what the driver adds.
+#[cfg(feature = "cl20")]
+pub(crate) const LARGEST_WRAPPING_PIPE: u64 = 4095 << 20;
+
+/// The files in which clvk looks for settings, which can change the code that it builds.
+#[cfg(feature = "cache")]
+pub(crate) const SETTINGS_FILES: [&str; 2] = ["clvk.conf", "/etc/clvk.conf"];

@@ -1,6 +1,7 @@
 //! Samplers: how a kernel reads an image.
 
 use crate::objects::order::Tracker;
+use crate::objects::support::check::check_defined;
 use crate::objects::support::handle::{Kind, Reference, State};
 use crate::objects::support::info::raw_query;
 use crate::{AddressingMode, Context, FilterMode, Platform, Result, Sampler, sys};
@@ -53,11 +54,14 @@ impl Context {
         addressing: AddressingMode,
         filter: FilterMode,
     ) -> Result<Sampler> {
+        check_defined(addressing.is_defined(), &addressing, "an addressing mode")?;
+        check_defined(filter.is_defined(), &filter, "a filter mode")?;
         #[cfg(feature = "cl20")]
         if self.cl().clCreateSamplerWithProperties.is_some() {
             let properties = crate::SamplerProperties::new().normalized_coords(normalized);
             return self.sampler_with(&properties.addressing_mode(addressing).filter_mode(filter));
         }
+        self.check_image_support("a sampler")?;
         // SAFETY: the context is live, and the sampler comes with one reference.
         unsafe {
             let raw = self.cl().clCreateSampler(
@@ -75,6 +79,11 @@ impl Context {
     #[doc(alias = "clCreateSamplerWithProperties")]
     #[inline]
     pub fn sampler_with(&self, properties: &crate::SamplerProperties) -> Result<Sampler> {
+        if self.cl().clCreateSamplerWithProperties.is_none() {
+            return Err(crate::Error::missing("clCreateSamplerWithProperties"));
+        }
+        properties.0.check()?;
+        self.check_image_support("a sampler")?;
         let list = match properties.as_raw() {
             [] if self.quirks().null_sampler_properties_crash => &[0],
             list => list,

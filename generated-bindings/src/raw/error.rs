@@ -24,7 +24,7 @@ pub(crate) struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The driver returned an error code; see [`Error::code`].
+    /// The driver returned an error code, or the call is past a limit for which it must; see [`Error::code`].
     Driver,
     /// A program did not build, compile, link or load; see [`Error::device_reports`].
     Build,
@@ -70,7 +70,7 @@ impl Error {
         self.0.kind
     }
 
-    /// The driver's code, or `None` where clbind itself refused.
+    /// The driver's code, or `None` where clbind refused for a reason of its own.
     #[inline]
     pub fn code(&self) -> Option<ErrorCode> {
         self.0.code

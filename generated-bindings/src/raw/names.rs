@@ -75,7 +75,8 @@ pub(crate) fn write_flags(
     if let Some(row) = find(table, value) {
         return f.pad(spelt(row, style));
     }
-    let (mut text, mut unnamed) = (String::new(), 0);
+    let mut text = String::new();
+    let mut unnamed = 0;
     for position in 0..i64::BITS {
         match (value & 1 << position, find(table, 1 << position)) {
             (0, _) => {}
@@ -88,6 +89,23 @@ pub(crate) fn write_flags(
         (_, 0) => f.pad(&text[..text.len() - " | ".len()]),
         _ => f.pad(&format!("{text}{unnamed:#X}")),
     }
+}
+
+#[inline]
+pub(crate) fn is_defined_enum(table: Table, value: i64) -> bool {
+    find(table, value).is_some()
+}
+
+/// Whether each bit of `value` is part of a constant that `value` has whole.
+#[inline]
+pub(crate) fn is_defined_flags(table: Table, value: i64) -> bool {
+    let mut unnamed = value;
+    for row in table {
+        if value & row.0 == row.0 {
+            unnamed &= !row.0;
+        }
+    }
+    unnamed == 0
 }
 
 /// Reads either name of a constant, or a number from `min` to `max`.
@@ -132,7 +150,7 @@ pub(crate) fn parse_flags(
 
 /// What enums and flags share. `Debug` prints C names, `Display` short ones, and `FromStr` reads both.
 macro_rules! group_methods {
-    ($name:ident, $raw:ty, $write:ident, $parse:ident) => {
+    ($name:ident, $raw:ty, $write:ident, $parse:ident, $is_defined:ident) => {
         impl $name {
             /// Wraps any value, named or not.
             #[inline]
@@ -150,6 +168,13 @@ macro_rules! group_methods {
             #[inline]
             pub fn name(self) -> Option<&'static str> {
                 $crate::raw::names::name(Self::NAMES, self.0 as i64)
+            }
+
+            /// Whether a version or an extension gives this value a meaning.
+            #[inline]
+            #[allow(dead_code, reason = "most groups are only ever replies")]
+            pub(crate) fn is_defined(self) -> bool {
+                $crate::raw::names::$is_defined(Self::NAMES, self.0 as i64)
             }
         }
 
@@ -182,7 +207,8 @@ macro_rules! group_methods {
 
             #[inline]
             fn from_str(text: &str) -> $crate::Result<Self> {
-                let (min, max) = (<$raw>::MIN as i128, <$raw>::MAX as i128);
+                let min = <$raw>::MIN as i128;
+                let max = <$raw>::MAX as i128;
                 match $crate::raw::names::$parse(Self::NAMES, stringify!($name), text, min, max) {
                     Ok(value) => Ok(Self(value as $raw)),
                     Err(error) => Err(error),
@@ -194,13 +220,13 @@ macro_rules! group_methods {
 
 macro_rules! enum_methods {
     ($name:ident, $raw:ty) => {
-        $crate::raw::names::group_methods!($name, $raw, write_enum, parse_enum);
+        $crate::raw::names::group_methods!($name, $raw, write_enum, parse_enum, is_defined_enum);
     };
 }
 
 macro_rules! flag_methods {
     ($name:ident, $raw:ty) => {
-        $crate::raw::names::group_methods!($name, $raw, write_flags, parse_flags);
+        $crate::raw::names::group_methods!($name, $raw, write_flags, parse_flags, is_defined_flags);
 
         impl $name {
             /// The set with no bits.

@@ -13,6 +13,9 @@ pub(super) struct Call {
     pub params: Vec<(Ident, TokenStream)>,
     /// Statements that check and convert them.
     pub prepare: TokenStream,
+    /// Statements that refuse values which no version or extension defines. An `unsafe` function leaves
+    /// them out, so that it can pass values that are newer than the registry.
+    pub check_values: TokenStream,
     /// The command's arguments.
     pub arguments: Vec<TokenStream>,
     /// What the command writes through pointers, by type and by the expression that yields it.
@@ -68,6 +71,10 @@ impl Call {
             }
             Role::Value(shape) => {
                 declare(values::owned(cx, shape));
+                if matches!(shape, Shape::Group(_)) {
+                    self.check_values
+                        .extend(check_defined(quote!(#name), label));
+                }
                 values::to_raw(shape, quote!(#name))
             }
             Role::Text => {
@@ -77,6 +84,7 @@ impl Call {
             Role::List(key) => {
                 let list = cx.root(Kind::List, key);
                 declare(quote!(&crate::#list));
+                self.check_values.extend(quote!(#name.0.check()?;));
                 // A loader sends the call to the platform that the list names.
                 if let Some(key) = cx.api.lists[key].platform_key() {
                     let key = cx.sys(&key.constant);
@@ -165,6 +173,15 @@ impl Call {
     fn convert_record(&mut self, cx: &Context, key: &str, name: &Ident, optional: bool) {
         let record = &cx.api.records[key];
         for (field, member) in record.fields.iter().zip(records::names(record)) {
+            if let Content::One(Shape::Group(_)) = field.content {
+                let check = |record| check_defined(quote!(#record.#member), &field.stem.short);
+                self.check_values.extend(if optional {
+                    let check = check(quote!(it));
+                    quote!(if let Some(it) = #name { #check })
+                } else {
+                    check(quote!(#name))
+                });
+            }
             if let Content::One(Shape::Handle(_)) = field.content {
                 let object = if optional {
                     quote!(#name.and_then(|it| it.#member))
@@ -184,6 +201,11 @@ impl Call {
                 (true, true) => quote!(let #name = #name.map(crate::#ty::to_raw).transpose()?;),
             });
     }
+}
+
+fn check_defined(value: TokenStream, label: &str) -> TokenStream {
+    let what = format!("`{label}`");
+    quote!(marshal::check_defined(#value.is_defined(), &#value, #what)?;)
 }
 
 fn same_platform(object: TokenStream, optional: bool, label: &str) -> TokenStream {

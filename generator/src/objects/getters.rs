@@ -68,13 +68,11 @@ pub(super) fn items<'a>(cx: &'a Context<'a>) -> Vec<Item<'a>> {
         getters,
     } in methods(cx)
     {
-        let name = start.clone();
-        items.push(
-            Item::new(&info.gate, move |cfg| {
-                starter(cx, command, info, &name, cfg)
-            })
-            .inside(target.clone()),
-        );
+        if !info.call_by_hand {
+            let name = start.clone();
+            let emit = move |cfg| starter(cx, command, info, &name, cfg);
+            items.push(Item::new(&info.gate, emit).inside(target.clone()));
+        }
         for (query, (name, split)) in info
             .queries
             .iter()
@@ -107,7 +105,11 @@ fn starter(
     cfg: TokenStream,
 ) -> TokenStream {
     let call = Call::new(cx, &info.arguments);
-    let (params, prepare, arguments) = (call.declarations(), &call.prepare, &call.arguments);
+    let params = call.declarations();
+    let Call {
+        prepare, arguments, ..
+    } = &call;
+    let check_values = (!any_raw(&info.arguments)).then_some(&call.check_values);
     let receiver = (info.receiver != Receiver::Driver).then(|| match info.receiver {
         Receiver::Platform => quote!(self.as_raw(),),
         // `as_raw` would zero a memory object first, which a query does not need.
@@ -148,6 +150,7 @@ fn starter(
             unsafe {
                 info::Query::new(driver, query, move |room, place, used| {
                     #check
+                    #check_values
                     #prepare
                     driver.functions().#command(#receiver #(#arguments,)* query, #input room, place, used)
                 })

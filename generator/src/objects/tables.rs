@@ -269,13 +269,17 @@ fn method_for(
     };
     let (docs, reason) = documentation(cx, command, wrapper);
     let qualifier = wrapper.safe.is_none().then(|| quote!(unsafe));
-    let (name, params, prepare) = (ident(name), call.declarations(), &call.prepare);
+    let check_values = wrapper.safe.is_some().then_some(&call.check_values);
+    let name = ident(name);
+    let params = call.declarations();
+    let prepare = &call.prepare;
     quote! {
         #docs
         #cfg
         #[inline]
         pub #qualifier fn #name(&self, #params) -> Result<#returns> {
             let driver = self.0;
+            #check_values
             #prepare
             #reason
             unsafe {

@@ -184,6 +184,8 @@ pub struct QueryCommand {
     pub arguments: Vec<Argument>,
     /// Whether a size and a pointer to an input follow the query's name.
     pub takes_input: bool,
+    /// Whether the private method that makes the call is written by hand.
+    pub call_by_hand: bool,
     /// The queries whose result type is known.
     pub queries: Vec<Query>,
     /// When it can be called.

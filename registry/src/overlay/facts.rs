@@ -121,6 +121,8 @@ pub(crate) struct Queries {
     pub prefix: Option<String>,
     /// The hand-written kind of object, narrower than the handle, that answers them.
     pub view: Option<String>,
+    /// The private method that makes the call is written by hand. The getters are still generated.
+    pub call_by_hand: bool,
     pub results: Table<Typed<Query>>,
 }
 

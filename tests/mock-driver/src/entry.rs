@@ -41,7 +41,7 @@ extern "system" fn loader_entry(name: *const c_char) -> *const c_void {
 
 /// Lends the loaded driver's state to [`Mock`](crate::Mock), whose own copy of this crate has none.
 #[unsafe(no_mangle)]
-fn clbind_mock_with_state(action: &mut dyn FnMut(&mut State)) {
+pub(crate) fn clbind_mock_with_state(action: &mut dyn FnMut(&mut State)) {
     let mut state = lock();
     action(&mut state);
     settle(state);

@@ -12,7 +12,11 @@ use crate::state::{Outcome, State};
 /// Tells whether a call meets the fault.
 type Trigger = fn(&mut State, &Call) -> bool;
 
+/// For a fault that is a wrong answer, which the command's own code gives; see `State::has_quirk`.
+const IN_THE_COMMAND: Trigger = |_, _| false;
+
 const QUIRKS: &[(&str, Trigger)] = &[
+    ("allocation_limit_is_too_low", IN_THE_COMMAND),
     (
         "arg_info_breaks_kernel_without_parameters",
         |state, call| {
@@ -23,11 +27,15 @@ const QUIRKS: &[(&str, Trigger)] = &[
                     .is_ok_and(|program| program.has_kernel_without_parameters())
         },
     ),
+    ("binary_without_kernels_crashes", |state, call| {
+        call.command == "clBuildProgram"
+            && state.origin(call.get("program")).command == "clCreateProgramWithBinary"
+            && (state.program(call.get("program"))).is_ok_and(|program| !program.has_kernels())
+    }),
     ("buffer_image_commands_crash", |state, call| {
         is_copy_or_fill(call) && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
     }),
-    // `translate` in `commands/program.rs` acts this one out.
-    ("build_stops_at_first_failure", |_, _| false),
+    ("build_stops_at_first_failure", IN_THE_COMMAND),
     ("flush_runs_commands", |state, call| {
         call.command == "clFlush" && state.waits_for_user_event(call.get("command_queue"))
     }),
@@ -46,6 +54,9 @@ const QUIRKS: &[(&str, Trigger)] = &[
                     .any(|next| next.work.holds.contains(&sampler))
         }
     }),
+    ("library_drops_arg_info", IN_THE_COMMAND),
+    ("link_drops_arg_info", IN_THE_COMMAND),
+    ("link_log_only_in_callback", IN_THE_COMMAND),
     ("migration_takes_only_whole_buffers", |state, call| {
         call.command == "clEnqueueMigrateMemObjects"
             && (uses_sub_buffer(state, call) || uses_image(state, call, CL_MEM_OBJECT_IMAGE2D))
@@ -58,6 +69,17 @@ const QUIRKS: &[(&str, Trigger)] = &[
         "overlapping_sub_buffers_corrupt",
         creates_overlapping_sub_buffer,
     ),
+    ("padding_channel_takes_no_room", |_, call| {
+        call.command.starts_with("clCreateImage") && {
+            let format: cl_image_format = read(call.get("image_format"));
+            [CL_Rx, CL_RGx].contains(&format.image_channel_order)
+        }
+    }),
+    ("pipe_size_wraps", |_, call| {
+        call.command == "clCreatePipe"
+            && call.get("pipe_packet_size") * call.get("pipe_max_packets") > u32::MAX as usize
+    }),
+    ("profiling_counts_ticks", IN_THE_COMMAND),
     ("recorded_sampler_corrupts_heap", |state, call| {
         call.command == "clCommandNDRangeKernelKHR"
             && state
@@ -82,10 +104,16 @@ pub fn quirk_names() -> impl Iterator<Item = &'static str> {
     QUIRKS.iter().map(|(name, _)| *name)
 }
 
+impl State {
+    pub(crate) fn has_quirk(&self, name: &str) -> bool {
+        self.config.quirks.contains(&name)
+    }
+}
+
 /// Misbehaves if `call` meets one of the faults that are turned on.
 pub(crate) fn act_out(state: &mut State, call: &Call) -> Outcome<()> {
     for &(name, trigger) in QUIRKS {
-        if !state.config.quirks.contains(&name) || !trigger(state, call) {
+        if !state.has_quirk(name) || !trigger(state, call) {
             continue;
         }
         if name == "arg_info_breaks_kernel_without_parameters" {

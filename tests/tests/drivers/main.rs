@@ -1,5 +1,6 @@
 //! Tests on a real driver. `cargo xtask test` runs them on each one that it finds.
 
+mod argument_checks;
 mod bad_input;
 mod buffers;
 mod clinfo;
@@ -19,11 +20,13 @@ mod images;
 mod independence;
 mod kernels;
 mod large_memory;
+mod limits;
 mod maps;
 mod model;
 mod programs;
 mod queues;
 mod raw;
+mod rebuilding;
 mod staging;
 mod svm;
 mod tables;
@@ -34,6 +37,7 @@ mod usm;
 fn main() -> std::process::ExitCode {
     std::sync::LazyLock::force(&common::STARTING_VARIABLES);
     clbind_tests::run_on_driver(&[
+        argument_checks::TESTS,
         bad_input::TESTS,
         buffers::TESTS,
         clinfo::TESTS,
@@ -50,11 +54,13 @@ fn main() -> std::process::ExitCode {
         independence::TESTS,
         kernels::TESTS,
         large_memory::TESTS,
+        limits::TESTS,
         maps::TESTS,
         model::TESTS,
         programs::TESTS,
         queues::TESTS,
         raw::TESTS,
+        rebuilding::TESTS,
         staging::TESTS,
         svm::TESTS,
         tables::TESTS,

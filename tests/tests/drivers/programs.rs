@@ -15,6 +15,8 @@ pub const TESTS: &[DriverTest] = tests![
     a_program_is_loaded_from_a_binary,
     a_cached_program_runs_and_checks_its_arguments: CL12,
     compiled_programs_link_with_headers_and_libraries: CL12,
+    a_saved_library_links: CL12,
+    a_failed_link_names_the_missing_function: CL12 + STRICT,
     a_failed_compile_is_a_build_error: CL12,
  a_failed_link_is_a_build_error: CL12 + STRICT,
  a_link_needs_compiled_programs: CL12,
@@ -194,7 +196,7 @@ fn a_cached_program_runs_and_checks_its_arguments() -> TestResult {
 const CALLER: &str =
     "uint doubled(uint); kernel void store(global uint *out) { *out = doubled(VALUE); }";
 
-fn compiled(source: &str, options: &str, headers: &[(&str, &Program)]) -> Result<Program> {
+pub fn compiled(source: &str, options: &str, headers: &[(&str, &Program)]) -> Result<Program> {
     let program = CONTEXT.program(source)?;
     program.compile(&[], options, headers).map(|()| program)
 }
@@ -214,6 +216,32 @@ fn compiled_programs_link_with_headers_and_libraries() -> TestResult {
     let library = CONTEXT.link(&[], "-create-library", &[&callee])?;
     assert_eq!(library.binary_type(&DEVICE)?, ProgramBinaryType::LIBRARY);
     assert_eq!(stored(&CONTEXT.link(&[], "", &[&caller, &library])?)?, 42);
+    Ok(())
+}
+
+fn a_saved_library_links() -> TestResult {
+    let helper = compiled("uint twice(uint x) { return 2 * x; }", "", &[])?;
+    let main = compiled(
+        &format!("uint twice(uint);{STORE}"),
+        "-DVALUE=twice(21)",
+        &[],
+    )?;
+    let library = CONTEXT.link(&[], "-create-library", &[&helper])?;
+    for saved in [library.binaries()?, helper.binaries()?] {
+        // SAFETY: this driver has just made the binary.
+        let loaded = unsafe { CONTEXT.program_from_binaries(&[(&DEVICE, &saved[0])])? };
+        assert_eq!(stored(&CONTEXT.link(&[], "", &[&main, &loaded])?)?, 42);
+    }
+    Ok(())
+}
+
+fn a_failed_link_names_the_missing_function() -> TestResult {
+    let main = compiled(
+        &format!("uint absent(uint);{STORE}"),
+        "-DVALUE=absent(1)",
+        &[],
+    )?;
+    fails(CONTEXT.link(&[], "", &[&main]), Build, &["absent"]);
     Ok(())
 }
 

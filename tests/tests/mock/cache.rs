@@ -9,6 +9,9 @@ use clbind_tests::{Mock, MockTest, TestResult, tests};
 pub const TESTS: &[MockTest] = tests![
     loads_without_compiling_and_still_checks_arguments,
     misses_when_any_input_changes,
+    misses_when_a_variable_or_a_settings_file_changes,
+    keeps_only_the_latest_environments,
+    a_hit_answers_and_is_built_again_as_a_miss_is,
     never_caches_a_source_with_an_include,
     rebuilds_a_damaged_entry,
     rebuilds_a_binary_that_the_driver_rejects,
@@ -44,9 +47,11 @@ fn loads_without_compiling_and_still_checks_arguments(mock: Mock) -> TestResult 
     assert_eq!(mock.count("clCreateProgramWithSource"), 0);
 
     let (queue, mut kernel) = (context.queue()?, program.kernel("scale")?);
-    assert!(
-        kernel.arg_name(0).is_err(),
-        "the driver should have lost the argument info"
+    assert_eq!(kernel.arg_name(0)?, "values");
+    assert_eq!(
+        mock.count("clGetKernelArgInfo"),
+        0,
+        "the driver has lost it"
     );
     let mut integers = context.buffer_zeroed::<i32>(1)?;
     // SAFETY: the kernel does nothing.
@@ -76,6 +81,76 @@ fn misses_when_any_input_changes(mock: Mock) -> TestResult {
     }
     mock.reply(sys::CL_DRIVER_VERSION, b"99.1\0");
     twice(&context, SOURCE, "");
+    Ok(())
+}
+
+fn set_variable(name: &str, value: impl AsRef<std::ffi::OsStr>) {
+    // SAFETY: the test has a process of its own, in which no other thread uses the environment.
+    unsafe { std::env::set_var(name, value) };
+}
+
+fn misses_when_a_variable_or_a_settings_file_changes(_: Mock) -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let context = two_devices()?;
+    let twice = || [(); 2].map(|()| outcome(folder.path(), &context, SOURCE, ""));
+    for name in [
+        "AMD_OCL_LINK_OPTIONS",
+        "AMD_OCL_LINK_OPTIONS_APPEND",
+        "CLVK_CLSPV_OPTIONS",
+        "A_FUTURE_DRIVERS",
+    ] {
+        for value in ["-DSECRET=1", "-DSECRET=2"] {
+            set_variable(name, value);
+            assert_eq!(twice(), ["Stored", "Loaded"], "{name}={value}");
+        }
+    }
+    let settings = tempfile::NamedTempFile::new()?;
+    set_variable("CLVK_CONFIG_FILE", settings.path());
+    for content in ["clspv_options = -O0", "clspv_options = -O3"] {
+        fs::write(&settings, content)?;
+        assert_eq!(twice(), ["Stored", "Loaded"], "{content}");
+    }
+    set_variable("SSH_CONNECTION", "another terminal");
+    assert_eq!(twice(), ["Loaded", "Loaded"]);
+    set_variable("AMD_OCL_BUILD_OPTIONS", "-include settings.h");
+    assert_eq!(twice(), ["Uncacheable", "Uncacheable"]);
+    for file in fs::read_dir(&folder)? {
+        assert!(!String::from_utf8_lossy(&fs::read(file?.path())?).contains("SECRET"));
+    }
+    Ok(())
+}
+
+fn keeps_only_the_latest_environments(_: Mock) -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let context = two_devices()?;
+    outcome(folder.path(), &context, SOURCE, "-DOTHER");
+    for run in 0..20 {
+        set_variable("NEW_IN_EACH_RUN", run.to_string());
+        outcome(folder.path(), &context, SOURCE, "");
+    }
+    assert_eq!(fs::read_dir(&folder)?.count(), 1 + 16);
+    assert_eq!(outcome(folder.path(), &context, SOURCE, ""), "Loaded");
+    Ok(())
+}
+
+fn a_hit_answers_and_is_built_again_as_a_miss_is(mock: Mock) -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let context = two_devices()?;
+    let cache = ProgramCache::open(&folder)?;
+    mock.reply(sys::CL_PROGRAM_BUILD_LOG, b"warning: unused\0");
+    cache.build(&context, SOURCE, "-DFIRST")?;
+    mock.behave();
+    let (program, outcome) = cache.build_with_outcome(&context, SOURCE, "-DFIRST")?;
+    assert!(matches!(outcome, CacheOutcome::Loaded));
+    assert_eq!(program.source()?, SOURCE);
+    let device = &context.devices()?[1];
+    assert_eq!(program.build_log(device)?, "warning: unused");
+
+    mock.clear();
+    program.build(&[], "-DSECOND")?;
+    let from_source = mock.last("clCreateProgramWithSource").returned;
+    assert_eq!(mock.last("clBuildProgram").get("program"), from_source);
+    assert_eq!(program.build_log(device)?, "");
     Ok(())
 }
 

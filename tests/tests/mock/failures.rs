@@ -48,6 +48,8 @@ pub fn sweep(mock: Mock, version: Version, program: Program, commands: &str) -> 
         };
         let run = format!("with call {nth}, {}, failing", failed.command);
         match result {
+            // The program goes on with the other platform's devices.
+            _ if failed.command == "clGetDeviceIDs" => {}
             // Ordering asks again if a question about an earlier command is refused.
             Ok(()) if ["clGetEventInfo", "clWaitForEvents"].contains(&failed.command) => {}
             // `Drop` has nobody to report to.
@@ -254,8 +256,9 @@ fn each_call_of_the_first_enumeration_may_fail(mock: Mock) -> TestResult {
         }
         nth += 1;
     };
-    assert!(mock.calls().iter().all(|call| call.status != FAILURE));
-    assert!(nth > 2 && platforms.len() == 2);
+    // A platform's query is tried twice, so that one failure does not hide the platform for good.
+    assert!(mock.calls().iter().any(|call| call.status == FAILURE));
+    assert_eq!(platforms.len(), 2);
     Ok(())
 }
 

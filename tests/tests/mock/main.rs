@@ -9,11 +9,13 @@ mod generated;
 mod devices;
 mod events;
 mod failures;
+mod forbidden_values;
 mod growth;
 mod guards;
 mod hazards;
 mod identity;
 mod memory;
+mod odd_drivers;
 mod ordering;
 mod pool;
 mod programs;
@@ -38,6 +40,8 @@ fn main() -> std::process::ExitCode {
         devices::TESTS,
         events::TESTS,
         failures::TESTS,
+        forbidden_values::TESTS,
+        odd_drivers::TESTS,
         hazards::TESTS,
         memory::TESTS,
         guards::TESTS,

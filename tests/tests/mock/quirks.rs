@@ -13,16 +13,24 @@ pub const TESTS: &[MockTest] = tests![
     the_flags_the_mock_the_tests_and_the_manual_list_the_same_faults,
     a_driver_is_known_by_its_version_and_not_its_name,
     an_unknown_name_in_the_environment_is_an_error,
+    allocation_limit_is_too_low,
     arg_info_breaks_kernel_without_parameters,
+    binary_without_kernels_crashes,
     buffer_image_commands_crash,
     build_stops_at_first_failure,
     flush_runs_commands,
     image_1d_array_copy_skips_layers,
     launch_does_not_retain_sampler,
+    library_drops_arg_info,
+    link_drops_arg_info,
+    link_log_only_in_callback,
     migration_takes_only_whole_buffers,
     null_sampler_properties_crash,
     out_of_order_wait_deadlocks,
     overlapping_sub_buffers_corrupt,
+    padding_channel_takes_no_room,
+    pipe_size_wraps,
+    profiling_counts_ticks,
     recorded_sampler_corrupts_heap,
     sub_buffer_region_copy_crashes,
     unmap_takes_pending_map,
@@ -113,6 +121,17 @@ fn an_unknown_name_in_the_environment_is_an_error(mock: Mock) -> TestResult {
     Ok(())
 }
 
+fn allocation_limit_is_too_low(mock: Mock) -> TestResult {
+    check(mock, "allocation_limit_is_too_low", |context, queue| {
+        let device = queue.device()?;
+        context.buffer_zeroed::<u8>(device.max_mem_alloc_size()? as usize + 1)?;
+        let all = device.global_mem_size()?;
+        let too_large = context.buffer_zeroed::<u8>(all as usize + 1);
+        refused(too_large, ErrorKind::Driver, &[&all.to_string()]);
+        Ok(())
+    })
+}
+
 fn arg_info_breaks_kernel_without_parameters(mock: Mock) -> TestResult {
     check(
         mock,
@@ -130,6 +149,19 @@ fn arg_info_breaks_kernel_without_parameters(mock: Mock) -> TestResult {
             Ok(())
         },
     )
+}
+
+fn binary_without_kernels_crashes(mock: Mock) -> TestResult {
+    check(mock, "binary_without_kernels_crashes", |context, _| {
+        let folder = tempfile::tempdir()?;
+        for _ in 0..2 {
+            ProgramCache::open(&folder)?.build(context, "int x;", "")?;
+        }
+        let cloned = context.build("int x;", "")?.clone_through_binaries();
+        ensure(cloned.is_err(), "the binary was loaded")?;
+        refused(cloned, ErrorKind::Unsupported, &["no kernels"]);
+        Ok(())
+    })
 }
 
 fn buffer_image_commands_crash(mock: Mock) -> TestResult {
@@ -205,6 +237,45 @@ fn launch_does_not_retain_sampler(mock: Mock) -> TestResult {
     })
 }
 
+fn library_drops_arg_info(mock: Mock) -> TestResult {
+    check(mock, "library_drops_arg_info", |context, _| {
+        let unit = context.program(SAMPLING)?;
+        unit.compile(&[], "", &[])?;
+        let inner = context.link(&[], "-create-library", &[&unit])?;
+        let outer = context.link(&[], "-create-library", &[&inner])?;
+        drop((unit, inner));
+        let kernel = context.link(&[], "", &[&outer])?.kernel("sample")?;
+        assert_eq!(kernel.arg_name(0)?, "sampler");
+        Ok(())
+    })
+}
+
+fn link_drops_arg_info(mock: Mock) -> TestResult {
+    check(mock, "link_drops_arg_info", |context, _| {
+        let unit = context.program(SAMPLING)?;
+        unit.compile(&[], "", &[])?;
+        let kernel = context.link(&[], "", &[&unit])?.kernel("sample")?;
+        assert_eq!(kernel.arg_name(0)?, "sampler");
+        Ok(())
+    })
+}
+
+fn link_log_only_in_callback(mock: Mock) -> TestResult {
+    check(mock, "link_log_only_in_callback", |context, _| {
+        let fail_with = |log: Option<&str>| {
+            mock.configure(|config| {
+                config.platforms[0].devices[0].build_failure = log.map(String::from)
+            });
+        };
+        let unit = context.program(SAMPLING)?;
+        unit.compile(&[], "", &[])?;
+        fail_with(Some("undefined: absent"));
+        let error = refused(context.link(&[], "", &[&unit]), ErrorKind::Build, &[]);
+        fail_with(None);
+        ensure(error.to_string().contains("absent"), "the log is missing")
+    })
+}
+
 fn migration_takes_only_whole_buffers(mock: Mock) -> TestResult {
     check(
         mock,
@@ -268,6 +339,52 @@ fn overlapping_sub_buffers_corrupt(mock: Mock) -> TestResult {
         assert_eq!(queue.read_vec(&whole.sub_buffer(2048..)?)?, [7; 1024]);
         Ok(())
     })
+}
+
+fn padding_channel_takes_no_room(mock: Mock) -> TestResult {
+    check(mock, "padding_channel_takes_no_room", |context, _| {
+        for order in [ChannelOrder::RX, ChannelOrder::RGX] {
+            let format = ImageFormat::new(order, ChannelDataType::UNORM_INT8);
+            let error = context.image(format, [2, 2]).unwrap_err();
+            assert_eq!(error.code(), Some(ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED));
+        }
+        Ok(())
+    })
+}
+
+fn pipe_size_wraps(mock: Mock) -> TestResult {
+    check(mock, "pipe_size_wraps", |context, _| {
+        context.pipe::<u32>(16)?;
+        // The mock would allocate the pipe, which this does not need.
+        mock.reply(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE, &u64::MAX.to_ne_bytes());
+        assert!(context.pipe::<u64>(u32::MAX as usize).is_err());
+        Ok(())
+    })
+}
+
+fn profiling_counts_ticks(mock: Mock) -> TestResult {
+    let run = |context: &Context, queue: &Queue| {
+        let flags = CommandQueueProperties::PROFILING_ENABLE;
+        let marker = context.queue_on(&queue.device()?, flags)?.marker()?;
+        let running = marker.profile()?.running.as_nanos();
+        ensure(
+            running.abs_diff(1000) < 42,
+            "the time is not in nanoseconds",
+        )
+    };
+    // The version string has only a date, so the device's name decides.
+    mock.configure(|config| {
+        config.quirks.push("profiling_counts_ticks");
+        config.platforms[0].devices[0].name = "Apple M2".into();
+    });
+    mock.reply(
+        sys::CL_PLATFORM_VERSION,
+        b"OpenCL 1.2 (Jan  1 2025 00:00:00)\0",
+    );
+    let (context, queue) = open()?;
+    run(&context, &queue)?;
+    mock.configure(|config| config.platforms[0].devices[0].name = "Radeon".into());
+    check(mock, "profiling_counts_ticks", run)
 }
 
 fn recorded_sampler_corrupts_heap(mock: Mock) -> TestResult {

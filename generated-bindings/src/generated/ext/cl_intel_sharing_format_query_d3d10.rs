@@ -78,6 +78,8 @@ impl crate::ext::IntelSharingFormatQueryD3d10 {
         image_type: crate::MemObjectType,
     ) -> Result<Vec<u32>> {
         let driver = self.0;
+        marshal::check_defined(flags.is_defined(), &flags, "`flags`")?;
+        marshal::check_defined(image_type.is_defined(), &image_type, "`image_type`")?;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: it only fills a list whose capacity it is told.
         unsafe {

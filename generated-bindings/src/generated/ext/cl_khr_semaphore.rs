@@ -83,6 +83,7 @@ impl crate::ext::KhrSemaphore {
         sema_props: &crate::SemaphorePropertiesKhr,
     ) -> Result<crate::SemaphoreKhr> {
         let driver = self.0;
+        sema_props.0.check()?;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: the properties that name a foreign object are unsafe to set.
         unsafe {

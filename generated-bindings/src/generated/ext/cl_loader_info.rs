@@ -65,6 +65,7 @@ impl crate::ext::LoaderInfo {
     #[inline]
     pub fn get_icd_loader_info(&self, param_name: crate::IcdlInfo) -> Result<Vec<u8>> {
         let driver = self.0;
+        marshal::check_defined(param_name.is_defined(), &param_name, "`param_name`")?;
         // SAFETY: every answer is plain text.
         unsafe {
             let result = crate::raw::library::reply::array(

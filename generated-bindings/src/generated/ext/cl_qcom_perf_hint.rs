@@ -65,6 +65,7 @@ impl crate::ext::QcomPerfHint {
         perf_hint: crate::PerfHintQcom,
     ) -> Result<()> {
         let driver = self.0;
+        marshal::check_defined(perf_hint.is_defined(), &perf_hint, "`perf_hint`")?;
         marshal::same_platform(driver, context.cached_platform(), "context")?;
         // SAFETY: a hint changes speed and nothing else.
         unsafe {

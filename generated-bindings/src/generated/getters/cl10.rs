@@ -781,29 +781,6 @@ impl crate::Sampler {
 }
 
 impl crate::Program {
-    /// Starts a query of `clGetProgramInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn program_info(
-        &self,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    driver
-                        .functions()
-                        .clGetProgramInfo(self.0.raw(), query, room, place, used)
-                },
-            )
-        }
-    }
-
     /// Queries `CL_PROGRAM_REFERENCE_COUNT`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_PROGRAM_REFERENCE_COUNT).
     #[doc(alias = "CL_PROGRAM_REFERENCE_COUNT")]
     #[inline]
@@ -846,38 +823,6 @@ impl crate::Program {
         self.program_info(sys::CL_PROGRAM_BINARY_SIZES).array()
     }
 
-    /// Starts a query of `clGetProgramBuildInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn program_build_info(
-        &self,
-        device: &crate::Device,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    marshal::same_platform(driver, device.cached_platform(), "device")?;
-                    driver
-                        .functions()
-                        .clGetProgramBuildInfo(
-                            self.0.raw(),
-                            device.as_raw(),
-                            query,
-                            room,
-                            place,
-                            used,
-                        )
-                },
-            )
-        }
-    }
-
     /// Queries `CL_PROGRAM_BUILD_STATUS`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_PROGRAM_BUILD_STATUS).
     #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
     #[inline]
@@ -903,29 +848,6 @@ impl crate::Program {
 }
 
 impl crate::KernelHandle {
-    /// Starts a query of `clGetKernelInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn kernel_info(
-        &self,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    driver
-                        .functions()
-                        .clGetKernelInfo(self.0.raw(), query, room, place, used)
-                },
-            )
-        }
-    }
-
     /// Queries `CL_KERNEL_FUNCTION_NAME`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_KERNEL_FUNCTION_NAME).
     #[doc(alias = "CL_KERNEL_FUNCTION_NAME")]
     #[inline]
@@ -959,38 +881,6 @@ impl crate::KernelHandle {
     #[inline]
     pub fn program(&self) -> Result<crate::Program> {
         self.kernel_info(sys::CL_KERNEL_PROGRAM).handle()
-    }
-
-    /// Starts a query of `clGetKernelWorkGroupInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn kernel_work_group_info(
-        &self,
-        device: &crate::Device,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    marshal::same_platform(driver, device.cached_platform(), "device")?;
-                    driver
-                        .functions()
-                        .clGetKernelWorkGroupInfo(
-                            self.0.raw(),
-                            device.as_raw(),
-                            query,
-                            room,
-                            place,
-                            used,
-                        )
-                },
-            )
-        }
     }
 
     /// Queries `CL_KERNEL_WORK_GROUP_SIZE`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_KERNEL_WORK_GROUP_SIZE).
@@ -1082,29 +972,6 @@ impl crate::Event {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         self.event_info(sys::CL_EVENT_REFERENCE_COUNT).unsigned()
-    }
-
-    /// Starts a query of `clGetEventProfilingInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn event_profiling_info(
-        &self,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    driver
-                        .functions()
-                        .clGetEventProfilingInfo(self.0.raw(), query, room, place, used)
-                },
-            )
-        }
     }
 
     /// Queries `CL_PROFILING_COMMAND_QUEUED`. Since [OpenCL 1.0](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_PROFILING_COMMAND_QUEUED).

@@ -175,37 +175,6 @@ impl crate::KernelHandle {
         self.kernel_info(sys::CL_KERNEL_ATTRIBUTES).name()
     }
 
-    /// Starts a query of `clGetKernelArgInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn kernel_arg_info(
-        &self,
-        arg_index: u32,
-        query: u32,
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    driver
-                        .functions()
-                        .clGetKernelArgInfo(
-                            self.0.raw(),
-                            arg_index,
-                            query,
-                            room,
-                            place,
-                            used,
-                        )
-                },
-            )
-        }
-    }
-
     /// Queries `CL_KERNEL_ARG_ADDRESS_QUALIFIER`. Since [OpenCL 1.2](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_KERNEL_ARG_ADDRESS_QUALIFIER).
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_QUALIFIER")]
     #[inline]

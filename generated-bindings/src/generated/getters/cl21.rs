@@ -64,41 +64,6 @@ impl crate::Program {
 }
 
 impl crate::KernelHandle {
-    /// Starts a query of `clGetKernelSubGroupInfo`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn kernel_sub_group_info<T>(
-        &self,
-        device: &crate::Device,
-        query: u32,
-        input: &[T],
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    marshal::same_platform(driver, device.cached_platform(), "device")?;
-                    driver
-                        .functions()
-                        .clGetKernelSubGroupInfo(
-                            self.0.raw(),
-                            device.as_raw(),
-                            query,
-                            size_of_val(input),
-                            marshal::pointer(input).cast(),
-                            room,
-                            place,
-                            used,
-                        )
-                },
-            )
-        }
-    }
-
     /// Queries `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`. Since [OpenCL 2.1](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT).
     #[doc(alias = "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT")]
     #[inline]

@@ -27,6 +27,29 @@ impl crate::Context {
                 query,
                 move |room, place, used| {
                     crate::ext::ExtImageRequirementsInfo::for_platform(driver)?;
+                    properties.0.check()?;
+                    marshal::check_defined(flags.is_defined(), &flags, "`flags`")?;
+                    if let Some(it) = image_format {
+                        marshal::check_defined(
+                            it.channel_order.is_defined(),
+                            &it.channel_order,
+                            "`channel_order`",
+                        )?;
+                    }
+                    if let Some(it) = image_format {
+                        marshal::check_defined(
+                            it.channel_data_type.is_defined(),
+                            &it.channel_data_type,
+                            "`channel_data_type`",
+                        )?;
+                    }
+                    if let Some(it) = image_desc {
+                        marshal::check_defined(
+                            it.image_type.is_defined(),
+                            &it.image_type,
+                            "`type`",
+                        )?;
+                    }
                     let image_format = image_format.map(crate::ImageFormat::to_raw);
                     if let Some(it) = image_desc.and_then(|it| it.buffer) {
                         marshal::same_platform(driver, it.cached_platform(), "buffer")?;

@@ -23,6 +23,7 @@ impl crate::Platform {
                 driver,
                 query,
                 move |room, place, used| {
+                    properties.0.check()?;
                     let mut properties = properties.clone();
                     properties
                         .0

@@ -7,45 +7,6 @@ use crate::objects::{extension, state};
 use crate::{Result, Version};
 
 impl crate::KernelHandle {
-    /// Starts a query of `clGetKernelSubGroupInfoKHR`.
-    #[inline]
-    #[allow(dead_code)]
-    pub(crate) fn kernel_sub_group_info_khr<T>(
-        &self,
-        in_device: &crate::Device,
-        query: u32,
-        input: &[T],
-    ) -> info::Query<impl Fn(usize, *mut c_void, *mut usize) -> Result<()>> {
-        let driver = self.cached_platform();
-        // SAFETY: the objects are alive, the driver gets the room that it is told of, and each
-        // getter decodes the type that the overlay gives its query.
-        unsafe {
-            info::Query::new(
-                driver,
-                query,
-                move |room, place, used| {
-                    marshal::same_platform(
-                        driver,
-                        in_device.cached_platform(),
-                        "in_device",
-                    )?;
-                    driver
-                        .functions()
-                        .clGetKernelSubGroupInfoKHR(
-                            self.0.raw(),
-                            in_device.as_raw(),
-                            query,
-                            size_of_val(input),
-                            marshal::pointer(input).cast(),
-                            room,
-                            place,
-                            used,
-                        )
-                },
-            )
-        }
-    }
-
     /// Queries `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`. From [`cl_khr_subgroups`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR).
     #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR")]
     #[inline]

@@ -39,6 +39,16 @@ impl crate::Device {
                 driver,
                 query,
                 move |room, place, used| {
+                    marshal::check_defined(
+                        image_format.channel_order.is_defined(),
+                        &image_format.channel_order,
+                        "`channel_order`",
+                    )?;
+                    marshal::check_defined(
+                        image_format.channel_data_type.is_defined(),
+                        &image_format.channel_data_type,
+                        "`channel_data_type`",
+                    )?;
                     let image_format = image_format.to_raw();
                     driver
                         .functions()

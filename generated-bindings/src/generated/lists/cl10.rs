@@ -26,6 +26,7 @@ impl ContextProperties {
     #[inline]
     pub fn platform(mut self, value: crate::Platform) -> Self {
         self.0.set(sys::CL_CONTEXT_PLATFORM as _, &[value.as_raw() as _]);
+        self.0.describe("CL_CONTEXT_PLATFORM", &[]);
         self
     }
 
@@ -35,6 +36,7 @@ impl ContextProperties {
     #[inline]
     pub fn interop_user_sync(mut self, value: bool) -> Self {
         self.0.set(sys::CL_CONTEXT_INTEROP_USER_SYNC as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_INTEROP_USER_SYNC", &[]);
         self
     }
 
@@ -48,6 +50,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn gl_context_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_GL_CONTEXT_KHR as _, &[value as _]);
+        self.0.describe("CL_GL_CONTEXT_KHR", &["cl_khr_gl_sharing"]);
         self
     }
 
@@ -61,6 +64,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn egl_display_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_EGL_DISPLAY_KHR as _, &[value as _]);
+        self.0.describe("CL_EGL_DISPLAY_KHR", &["cl_khr_gl_sharing"]);
         self
     }
 
@@ -74,6 +78,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn glx_display_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_GLX_DISPLAY_KHR as _, &[value as _]);
+        self.0.describe("CL_GLX_DISPLAY_KHR", &["cl_khr_gl_sharing"]);
         self
     }
 
@@ -87,6 +92,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn wgl_hdc_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_WGL_HDC_KHR as _, &[value as _]);
+        self.0.describe("CL_WGL_HDC_KHR", &["cl_khr_gl_sharing"]);
         self
     }
 
@@ -100,6 +106,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn cgl_sharegroup_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CGL_SHAREGROUP_KHR as _, &[value as _]);
+        self.0.describe("CL_CGL_SHAREGROUP_KHR", &["cl_khr_gl_sharing"]);
         self
     }
 
@@ -113,6 +120,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn adapter_d3d9_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_ADAPTER_D3D9_KHR", &["cl_khr_dx9_media_sharing"]);
         self
     }
 
@@ -126,6 +134,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn adapter_d3d9ex_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_ADAPTER_D3D9EX_KHR", &["cl_khr_dx9_media_sharing"]);
         self
     }
 
@@ -139,6 +148,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn adapter_dxva_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_ADAPTER_DXVA_KHR", &["cl_khr_dx9_media_sharing"]);
         self
     }
 
@@ -151,6 +161,9 @@ impl ContextProperties {
         value: crate::ContextMemoryInitializeKhr,
     ) -> Self {
         self.0.set(sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, &[value.as_raw() as _]);
+        self.0
+            .describe("CL_CONTEXT_MEMORY_INITIALIZE_KHR", &["cl_khr_initialize_memory"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -160,6 +173,7 @@ impl ContextProperties {
     #[inline]
     pub fn terminate_khr(mut self, value: bool) -> Self {
         self.0.set(sys::CL_CONTEXT_TERMINATE_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_TERMINATE_KHR", &["cl_khr_terminate_context"]);
         self
     }
 
@@ -173,6 +187,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn d3d10_device_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_D3D10_DEVICE_KHR", &["cl_khr_d3d10_sharing"]);
         self
     }
 
@@ -186,6 +201,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn d3d11_device_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_D3D11_DEVICE_KHR", &["cl_khr_d3d11_sharing"]);
         self
     }
 
@@ -199,6 +215,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn d3d9_device_intel(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_D3D9_DEVICE_INTEL", &["cl_intel_dx9_media_sharing"]);
         self
     }
 
@@ -212,6 +229,8 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn d3d9ex_device_intel(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, &[value as _]);
+        self.0
+            .describe("CL_CONTEXT_D3D9EX_DEVICE_INTEL", &["cl_intel_dx9_media_sharing"]);
         self
     }
 
@@ -225,6 +244,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn dxva_device_intel(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, &[value as _]);
+        self.0.describe("CL_CONTEXT_DXVA_DEVICE_INTEL", &["cl_intel_dx9_media_sharing"]);
         self
     }
 
@@ -238,6 +258,11 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn va_api_display_intel(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_CONTEXT_VA_API_DISPLAY_INTEL",
+                &["cl_intel_va_api_media_sharing"],
+            );
         self
     }
 
@@ -251,6 +276,7 @@ impl ContextProperties {
     #[inline]
     pub unsafe fn printf_callback_arm(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_PRINTF_CALLBACK_ARM as _, &[value as _]);
+        self.0.describe("CL_PRINTF_CALLBACK_ARM", &["cl_arm_printf"]);
         self
     }
 
@@ -260,6 +286,7 @@ impl ContextProperties {
     #[inline]
     pub fn printf_buffersize_arm(mut self, value: usize) -> Self {
         self.0.set(sys::CL_PRINTF_BUFFERSIZE_ARM as _, &[value as _]);
+        self.0.describe("CL_PRINTF_BUFFERSIZE_ARM", &["cl_arm_printf"]);
         self
     }
 
@@ -269,6 +296,8 @@ impl ContextProperties {
     #[inline]
     pub fn perf_hint_qcom(mut self, value: crate::PerfHintQcom) -> Self {
         self.0.set(sys::CL_CONTEXT_PERF_HINT_QCOM as _, &[value.as_raw() as _]);
+        self.0.describe("CL_CONTEXT_PERF_HINT_QCOM", &["cl_qcom_perf_hint"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -281,6 +310,9 @@ impl ContextProperties {
         value: crate::ContextSafetyPropertiesImg,
     ) -> Self {
         self.0.set(sys::CL_CONTEXT_SAFETY_PROPERTIES_IMG as _, &[value.as_raw() as _]);
+        self.0
+            .describe("CL_CONTEXT_SAFETY_PROPERTIES_IMG", &["cl_img_safety_mechanisms"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -293,6 +325,12 @@ impl ContextProperties {
         value: crate::DiagnosticVerboseLevelIntel,
     ) -> Self {
         self.0.set(sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, &[value.as_raw() as _]);
+        self.0
+            .describe(
+                "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
+                &["cl_intel_driver_diagnostics"],
+            );
+        self.0.note_defined(value.is_defined());
         self
     }
 

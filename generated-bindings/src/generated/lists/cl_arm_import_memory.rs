@@ -26,6 +26,8 @@ impl ImportPropertiesArm {
     #[inline]
     pub fn type_arm(mut self, value: crate::ImportTypeArm) -> Self {
         self.0.set(sys::CL_IMPORT_TYPE_ARM as _, &[value.as_raw() as _]);
+        self.0.describe("CL_IMPORT_TYPE_ARM", &["cl_arm_import_memory"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -34,6 +36,7 @@ impl ImportPropertiesArm {
     #[inline]
     pub fn type_protected_arm(mut self, value: bool) -> Self {
         self.0.set(sys::CL_IMPORT_TYPE_PROTECTED_ARM as _, &[value as _]);
+        self.0.describe("CL_IMPORT_TYPE_PROTECTED_ARM", &["cl_arm_import_memory"]);
         self
     }
 
@@ -45,6 +48,11 @@ impl ImportPropertiesArm {
             .set(
                 sys::CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM as _,
                 &[value as _],
+            );
+        self.0
+            .describe(
+                "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM",
+                &["cl_arm_import_memory"],
             );
         self
     }
@@ -58,6 +66,11 @@ impl ImportPropertiesArm {
                 sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM as _,
                 &[value as _],
             );
+        self.0
+            .describe(
+                "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM",
+                &["cl_arm_import_memory"],
+            );
         self
     }
 
@@ -69,6 +82,11 @@ impl ImportPropertiesArm {
             .set(
                 sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM as _,
                 &[value as _],
+            );
+        self.0
+            .describe(
+                "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM",
+                &["cl_arm_import_memory"],
             );
         self
     }

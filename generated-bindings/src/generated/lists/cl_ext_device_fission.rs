@@ -28,6 +28,7 @@ impl PartitionPropertiesExt {
     #[inline]
     pub fn equally_ext(mut self, value: u64) -> Self {
         self.0.set(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, &[value as _]);
+        self.0.describe("CL_DEVICE_PARTITION_EQUALLY_EXT", &["cl_ext_device_fission"]);
         self
     }
 
@@ -45,6 +46,7 @@ impl PartitionPropertiesExt {
                     "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
                 )?,
             );
+        self.0.describe("CL_DEVICE_PARTITION_BY_COUNTS_EXT", &["cl_ext_device_fission"]);
         Ok(self)
     }
 
@@ -62,6 +64,7 @@ impl PartitionPropertiesExt {
                     "CL_DEVICE_PARTITION_BY_NAMES_EXT",
                 )?,
             );
+        self.0.describe("CL_DEVICE_PARTITION_BY_NAMES_EXT", &["cl_ext_device_fission"]);
         Ok(self)
     }
 
@@ -74,6 +77,12 @@ impl PartitionPropertiesExt {
                 sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT as _,
                 &[value.as_raw() as _],
             );
+        self.0
+            .describe(
+                "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
+                &["cl_ext_device_fission"],
+            );
+        self.0.note_defined(value.is_defined());
         self
     }
 

@@ -28,6 +28,8 @@ impl CommandBufferPropertiesKhr {
     #[inline]
     pub fn flags_khr(mut self, value: crate::CommandBufferFlagsKhr) -> Self {
         self.0.set(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, &[value.as_raw() as _]);
+        self.0.describe("CL_COMMAND_BUFFER_FLAGS_KHR", &["cl_khr_command_buffer"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -44,6 +46,12 @@ impl CommandBufferPropertiesKhr {
                 sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _,
                 &[value.as_raw() as _],
             );
+        self.0
+            .describe(
+                "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
+                &["cl_khr_command_buffer_mutable_dispatch"],
+            );
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -104,6 +112,12 @@ impl CommandPropertiesKhr {
                 sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _,
                 &[value.as_raw() as _],
             );
+        self.0
+            .describe(
+                "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
+                &["cl_khr_command_buffer_mutable_dispatch"],
+            );
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -116,6 +130,12 @@ impl CommandPropertiesKhr {
         value: crate::MutableDispatchAssertsKhr,
     ) -> Self {
         self.0.set(sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, &[value.as_raw() as _]);
+        self.0
+            .describe(
+                "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
+                &["cl_khr_command_buffer_mutable_dispatch"],
+            );
+        self.0.note_defined(value.is_defined());
         self
     }
 

@@ -28,6 +28,8 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub fn type_khr(mut self, value: crate::SemaphoreTypeKhr) -> Self {
         self.0.set(sys::CL_SEMAPHORE_TYPE_KHR as _, &[value.as_raw() as _]);
+        self.0.describe("CL_SEMAPHORE_TYPE_KHR", &["cl_khr_semaphore"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -48,6 +50,11 @@ impl SemaphorePropertiesKhr {
                     sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR as _,
                     "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
                 )?,
+            );
+        self.0
+            .describe(
+                "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+                &["cl_khr_external_semaphore"],
             );
         Ok(self)
     }
@@ -73,6 +80,7 @@ impl SemaphorePropertiesKhr {
                     "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
                 )?,
             );
+        self.0.describe("CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", &["cl_khr_semaphore"]);
         Ok(self)
     }
 
@@ -86,6 +94,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_opaque_fd_khr(mut self, value: i32) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
+                &["cl_khr_external_semaphore_opaque_fd"],
+            );
         self
     }
 
@@ -99,6 +112,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_opaque_win32_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
+                &["cl_khr_external_semaphore_win32"],
+            );
         self
     }
 
@@ -112,6 +130,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_opaque_win32_kmt_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                &["cl_khr_external_semaphore_win32"],
+            );
         self
     }
 
@@ -125,6 +148,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_sync_fd_khr(mut self, value: i32) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
+                &["cl_khr_external_semaphore_sync_fd"],
+            );
         self
     }
 
@@ -138,6 +166,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_d3d12_fence_khr(mut self, value: *mut c_void) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
+                &["cl_khr_external_semaphore_dx_fence"],
+            );
         self
     }
 
@@ -151,6 +184,11 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub unsafe fn handle_opaque_win32_name_khr(mut self, value: *const u16) -> Self {
         self.0.set(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                &["cl_khr_external_semaphore_win32"],
+            );
         self
     }
 

@@ -60,6 +60,8 @@ impl QueueProperties {
     #[inline]
     pub fn properties(mut self, value: crate::CommandQueueProperties) -> Self {
         self.0.set(sys::CL_QUEUE_PROPERTIES as _, &[value.as_raw() as _]);
+        self.0.describe("CL_QUEUE_PROPERTIES", &[]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -69,6 +71,7 @@ impl QueueProperties {
     #[inline]
     pub fn size(mut self, value: u32) -> Self {
         self.0.set(sys::CL_QUEUE_SIZE as _, &[value as _]);
+        self.0.describe("CL_QUEUE_SIZE", &[]);
         self
     }
 
@@ -78,6 +81,8 @@ impl QueueProperties {
     #[inline]
     pub fn priority_khr(mut self, value: crate::QueuePriorityKhr) -> Self {
         self.0.set(sys::CL_QUEUE_PRIORITY_KHR as _, &[value.as_raw() as _]);
+        self.0.describe("CL_QUEUE_PRIORITY_KHR", &["cl_khr_priority_hints"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -87,6 +92,8 @@ impl QueueProperties {
     #[inline]
     pub fn throttle_khr(mut self, value: crate::QueueThrottleKhr) -> Self {
         self.0.set(sys::CL_QUEUE_THROTTLE_KHR as _, &[value.as_raw() as _]);
+        self.0.describe("CL_QUEUE_THROTTLE_KHR", &["cl_khr_throttle_hints"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -96,6 +103,7 @@ impl QueueProperties {
     #[inline]
     pub fn family_intel(mut self, value: u32) -> Self {
         self.0.set(sys::CL_QUEUE_FAMILY_INTEL as _, &[value as _]);
+        self.0.describe("CL_QUEUE_FAMILY_INTEL", &["cl_intel_command_queue_families"]);
         self
     }
 
@@ -105,6 +113,7 @@ impl QueueProperties {
     #[inline]
     pub fn index_intel(mut self, value: u32) -> Self {
         self.0.set(sys::CL_QUEUE_INDEX_INTEL as _, &[value as _]);
+        self.0.describe("CL_QUEUE_INDEX_INTEL", &["cl_intel_command_queue_families"]);
         self
     }
 
@@ -114,6 +123,7 @@ impl QueueProperties {
     #[inline]
     pub fn job_slot_arm(mut self, value: u32) -> Self {
         self.0.set(sys::CL_QUEUE_JOB_SLOT_ARM as _, &[value as _]);
+        self.0.describe("CL_QUEUE_JOB_SLOT_ARM", &["cl_arm_job_slot_selection"]);
         self
     }
 
@@ -123,6 +133,7 @@ impl QueueProperties {
     #[inline]
     pub fn kernel_batching_arm(mut self, value: bool) -> Self {
         self.0.set(sys::CL_QUEUE_KERNEL_BATCHING_ARM as _, &[value as _]);
+        self.0.describe("CL_QUEUE_KERNEL_BATCHING_ARM", &["cl_arm_scheduling_controls"]);
         self
     }
 
@@ -132,6 +143,7 @@ impl QueueProperties {
     #[inline]
     pub fn deferred_flush_arm(mut self, value: bool) -> Self {
         self.0.set(sys::CL_QUEUE_DEFERRED_FLUSH_ARM as _, &[value as _]);
+        self.0.describe("CL_QUEUE_DEFERRED_FLUSH_ARM", &["cl_arm_scheduling_controls"]);
         self
     }
 
@@ -141,6 +153,11 @@ impl QueueProperties {
     #[inline]
     pub fn compute_unit_limit_arm(mut self, value: u32) -> Self {
         self.0.set(sys::CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
+                &["cl_arm_scheduling_controls"],
+            );
         self
     }
 
@@ -192,6 +209,7 @@ impl SamplerProperties {
     #[inline]
     pub fn normalized_coords(mut self, value: bool) -> Self {
         self.0.set(sys::CL_SAMPLER_NORMALIZED_COORDS as _, &[value as _]);
+        self.0.describe("CL_SAMPLER_NORMALIZED_COORDS", &[]);
         self
     }
 
@@ -200,6 +218,8 @@ impl SamplerProperties {
     #[inline]
     pub fn addressing_mode(mut self, value: crate::AddressingMode) -> Self {
         self.0.set(sys::CL_SAMPLER_ADDRESSING_MODE as _, &[value.as_raw() as _]);
+        self.0.describe("CL_SAMPLER_ADDRESSING_MODE", &[]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -208,6 +228,8 @@ impl SamplerProperties {
     #[inline]
     pub fn filter_mode(mut self, value: crate::FilterMode) -> Self {
         self.0.set(sys::CL_SAMPLER_FILTER_MODE as _, &[value.as_raw() as _]);
+        self.0.describe("CL_SAMPLER_FILTER_MODE", &[]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -217,6 +239,8 @@ impl SamplerProperties {
     #[inline]
     pub fn mip_filter_mode_khr(mut self, value: crate::FilterMode) -> Self {
         self.0.set(sys::CL_SAMPLER_MIP_FILTER_MODE_KHR as _, &[value.as_raw() as _]);
+        self.0.describe("CL_SAMPLER_MIP_FILTER_MODE_KHR", &["cl_khr_mipmap_image"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -226,6 +250,7 @@ impl SamplerProperties {
     #[inline]
     pub fn lod_min_khr(mut self, value: f32) -> Self {
         self.0.set(sys::CL_SAMPLER_LOD_MIN_KHR as _, &[value.to_bits() as _]);
+        self.0.describe("CL_SAMPLER_LOD_MIN_KHR", &["cl_khr_mipmap_image"]);
         self
     }
 
@@ -235,6 +260,7 @@ impl SamplerProperties {
     #[inline]
     pub fn lod_max_khr(mut self, value: f32) -> Self {
         self.0.set(sys::CL_SAMPLER_LOD_MAX_KHR as _, &[value.to_bits() as _]);
+        self.0.describe("CL_SAMPLER_LOD_MAX_KHR", &["cl_khr_mipmap_image"]);
         self
     }
 
@@ -315,6 +341,7 @@ impl MemProperties {
                     "CL_MEM_DEVICE_HANDLE_LIST_KHR",
                 )?,
             );
+        self.0.describe("CL_MEM_DEVICE_HANDLE_LIST_KHR", &["cl_khr_external_memory"]);
         Ok(self)
     }
 
@@ -328,6 +355,11 @@ impl MemProperties {
     #[inline]
     pub unsafe fn external_memory_handle_opaque_fd_khr(mut self, value: i32) -> Self {
         self.0.set(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
+                &["cl_khr_external_memory_opaque_fd"],
+            );
         self
     }
 
@@ -344,6 +376,11 @@ impl MemProperties {
         value: *mut c_void,
     ) -> Self {
         self.0.set(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
+                &["cl_khr_external_memory_win32"],
+            );
         self
     }
 
@@ -364,6 +401,11 @@ impl MemProperties {
                 sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _,
                 &[value as _],
             );
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                &["cl_khr_external_memory_win32"],
+            );
         self
     }
 
@@ -377,6 +419,11 @@ impl MemProperties {
     #[inline]
     pub unsafe fn external_memory_handle_dma_buf_khr(mut self, value: i32) -> Self {
         self.0.set(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
+                &["cl_khr_external_memory_dma_buf"],
+            );
         self
     }
 
@@ -396,6 +443,11 @@ impl MemProperties {
             .set(
                 sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _,
                 &[value as _],
+            );
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                &["cl_khr_external_memory_win32"],
             );
         self
     }
@@ -417,6 +469,11 @@ impl MemProperties {
                 sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR as _,
                 &[value as _],
             );
+        self.0
+            .describe(
+                "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
+                &["cl_khr_external_memory_android_hardware_buffer"],
+            );
         self
     }
 
@@ -426,6 +483,8 @@ impl MemProperties {
     #[inline]
     pub fn alloc_flags_img(mut self, value: crate::MemAllocFlagsImg) -> Self {
         self.0.set(sys::CL_MEM_ALLOC_FLAGS_IMG as _, &[value.as_raw() as _]);
+        self.0.describe("CL_MEM_ALLOC_FLAGS_IMG", &["cl_img_mem_properties"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -435,6 +494,11 @@ impl MemProperties {
     #[inline]
     pub fn device_private_address_ext(mut self, value: bool) -> Self {
         self.0.set(sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
+                &["cl_ext_buffer_device_address"],
+            );
         self
     }
 
@@ -489,6 +553,7 @@ impl PartitionProperties {
     #[inline]
     pub fn equally(mut self, value: u32) -> Self {
         self.0.set(sys::CL_DEVICE_PARTITION_EQUALLY as _, &[value as _]);
+        self.0.describe("CL_DEVICE_PARTITION_EQUALLY", &[]);
         self
     }
 
@@ -507,6 +572,7 @@ impl PartitionProperties {
                     "CL_DEVICE_PARTITION_BY_COUNTS",
                 )?,
             );
+        self.0.describe("CL_DEVICE_PARTITION_BY_COUNTS", &[]);
         Ok(self)
     }
 
@@ -520,6 +586,8 @@ impl PartitionProperties {
                 sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _,
                 &[value.as_raw() as _],
             );
+        self.0.describe("CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN", &[]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -537,6 +605,11 @@ impl PartitionProperties {
                     sys::CL_PARTITION_BY_NAMES_LIST_END_INTEL as _,
                     "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
                 )?,
+            );
+        self.0
+            .describe(
+                "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
+                &["cl_intel_device_partition_by_names"],
             );
         Ok(self)
     }
@@ -592,6 +665,7 @@ impl EglImagePropertiesKhr {
     #[inline]
     pub fn yuv_plane_intel(mut self, value: i32) -> Self {
         self.0.set(sys::CL_EGL_YUV_PLANE_INTEL as _, &[value as _]);
+        self.0.describe("CL_EGL_YUV_PLANE_INTEL", &["cl_intel_egl_image_yuv"]);
         self
     }
 
@@ -658,6 +732,8 @@ impl MemPropertiesIntel {
     #[inline]
     pub fn alloc_flags_intel(mut self, value: crate::MemAllocFlagsIntel) -> Self {
         self.0.set(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, &[value.as_raw() as _]);
+        self.0.describe("CL_MEM_ALLOC_FLAGS_INTEL", &["cl_intel_unified_shared_memory"]);
+        self.0.note_defined(value.is_defined());
         self
     }
 
@@ -667,6 +743,11 @@ impl MemPropertiesIntel {
     #[inline]
     pub fn alloc_buffer_location_intel(mut self, value: u32) -> Self {
         self.0.set(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, &[value as _]);
+        self.0
+            .describe(
+                "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
+                &["cl_intel_mem_alloc_buffer_location"],
+            );
         self
     }
 
@@ -676,6 +757,7 @@ impl MemPropertiesIntel {
     #[inline]
     pub fn channel_intel(mut self, value: u32) -> Self {
         self.0.set(sys::CL_MEM_CHANNEL_INTEL as _, &[value as _]);
+        self.0.describe("CL_MEM_CHANNEL_INTEL", &["cl_intel_mem_channel_property"]);
         self
     }
 

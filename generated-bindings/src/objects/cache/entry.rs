@@ -1,20 +1,21 @@
 //! The format of a cache file.
 //!
-//! `MAGIC`, then a checksum (XXH64, seed 0) of the rest, then fields: the key, the number of
-//! binaries, each binary, and for each kernel its name and its parameters, a line each. Numbers are
-//! 64-bit little-endian, and a field is its length and its bytes.
+//! `MAGIC`, then a checksum (XXH64, seed 0) of the rest. That is the key, the number of binaries, each
+//! binary, and then for each saved reply its kernel's name, its index, its query and its bytes. Numbers
+//! are 64-bit little-endian. Anything else is its length and its bytes.
+//!
+//! Version 1 had a key without the environment, so its files are not read.
 
-use crate::objects::kernel::{Parameter, Signatures};
+use crate::objects::program::saved::{SavedReplies, Subject};
 use xxhash_rust::xxh64::xxh64;
 
 /// Ends with the format's version.
-const MAGIC: &[u8] = b"clbind program cache 1\n";
+const MAGIC: &[u8] = b"clbind program cache 2\n";
 
 pub(super) struct Entry<'a> {
     pub(super) key: &'a [u8],
     pub(super) binaries: Vec<&'a [u8]>,
-    /// Drivers need not keep argument info in a binary.
-    pub(super) signatures: Signatures,
+    pub(super) replies: SavedReplies,
 }
 
 pub(super) fn put(out: &mut Vec<u8>, field: &[u8]) {
@@ -39,16 +40,11 @@ impl<'a> Entry<'a> {
         for binary in &self.binaries {
             put(&mut body, binary);
         }
-        for (kernel, parameters) in &self.signatures {
-            put(&mut body, kernel.as_bytes());
-            put(
-                &mut body,
-                parameters
-                    .iter()
-                    .map(|parameter| parameter.to_line() + "\n")
-                    .collect::<String>()
-                    .as_bytes(),
-            );
+        for (subject, reply) in &self.replies {
+            put(&mut body, subject.kernel.as_bytes());
+            body.extend(u64::from(subject.index).to_le_bytes());
+            body.extend(u64::from(subject.query).to_le_bytes());
+            put(&mut body, reply);
         }
         [MAGIC, &xxh64(&body, 0).to_le_bytes(), &body].concat()
     }
@@ -63,24 +59,19 @@ impl<'a> Entry<'a> {
         let binaries = (0..take_number(rest)?)
             .map(|_| take(rest))
             .collect::<Option<_>>()?;
-        let mut signatures = Vec::new();
+        let mut replies = SavedReplies::new();
         while !rest.is_empty() {
-            let (kernel, lines) = (
-                str::from_utf8(take(rest)?).ok()?,
-                str::from_utf8(take(rest)?).ok()?,
-            );
-            signatures.push((
-                kernel.to_owned(),
-                lines
-                    .lines()
-                    .map(Parameter::from_line)
-                    .collect::<Option<_>>()?,
-            ));
+            let subject = Subject {
+                kernel: str::from_utf8(take(rest)?).ok()?.into(),
+                index: take_number(rest)?.try_into().ok()?,
+                query: take_number(rest)?.try_into().ok()?,
+            };
+            replies.insert(subject, take(rest)?.into());
         }
         Some(Self {
             key,
             binaries,
-            signatures,
+            replies,
         })
     }
 }
@@ -89,32 +80,39 @@ impl<'a> Entry<'a> {
 mod tests {
     use super::Entry;
 
-    /// Users have files like this one, so it must open in every later release.
     const VERSION_1: &[u8] = b"clbind program cache 1\n\xB1\xD7\x64\x11\x8A\xDF\x99\x18\
         \x03\0\0\0\0\0\0\0key\x01\0\0\0\0\0\0\0\x04\0\0\0\0\0\0\0code\
         \x01\0\0\0\0\0\0\0k\x18\0\0\0\0\0\0\0global\tconst\tfloat*\tin\n\n";
 
+    /// Users have files like this one, so a change of the format needs a new version.
+    const VERSION_2: &[u8] = b"clbind program cache 2\n\x31\x1D\x62\x3E\x7A\xD1\x21\x2D\
+        \x03\0\0\0\0\0\0\0key\x01\0\0\0\0\0\0\0\x04\0\0\0\0\0\0\0code\
+        \x01\0\0\0\0\0\0\0k\x02\0\0\0\0\0\0\0\x9A\x11\0\0\0\0\0\0\x03\0\0\0\0\0\0\0in\0";
+
     #[test]
-    fn reads_and_writes_version_1() {
-        let entry = Entry::decode(VERSION_1).unwrap();
-        assert_eq!(
-            (entry.key, &entry.binaries[..]),
-            (&b"key"[..], &[&b"code"[..]][..])
-        );
-        assert_eq!(
-            (&*entry.signatures[0].0, entry.signatures[0].1.len()),
-            ("k", 2)
-        );
-        assert_eq!(entry.encode(), VERSION_1);
+    fn reads_and_writes_version_2() {
+        let entry = Entry::decode(VERSION_2).unwrap();
+        assert_eq!(entry.key, b"key");
+        assert_eq!(entry.binaries, [b"code"]);
+        let (subject, reply) = entry.replies.first_key_value().unwrap();
+        assert_eq!((&*subject.kernel, subject.index), ("k", 2));
+        assert_eq!(subject.query, crate::sys::CL_KERNEL_ARG_NAME);
+        assert_eq!(reply, b"in\0");
+        assert_eq!(entry.encode(), VERSION_2);
+    }
+
+    #[test]
+    fn passes_over_version_1() {
+        assert!(Entry::decode(VERSION_1).is_none());
     }
 
     #[test]
     fn notices_any_cut_or_changed_byte() {
-        for at in 0..VERSION_1.len() {
-            let mut changed = VERSION_1.to_vec();
+        for at in 0..VERSION_2.len() {
+            let mut changed = VERSION_2.to_vec();
             changed[at] ^= 1;
             assert!(
-                Entry::decode(&changed).is_none() && Entry::decode(&VERSION_1[..at]).is_none(),
+                Entry::decode(&changed).is_none() && Entry::decode(&VERSION_2[..at]).is_none(),
                 "byte {at}"
             );
         }

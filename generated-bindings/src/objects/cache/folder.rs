@@ -1,5 +1,6 @@
 //! The cache's folder: private to the user, and written atomically.
 
+use super::key::Key;
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -7,6 +8,10 @@ use std::path::{Path, PathBuf};
 
 /// Ends the name of every file that the cache makes, finished or not.
 const SUFFIX: &str = ".clbind";
+
+/// One program keeps its entries for this many environments. A variable that is new in each run would
+/// otherwise fill the disk.
+const MOST_ENVIRONMENTS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Folder(PathBuf);
@@ -20,7 +25,7 @@ impl Folder {
     }
 
     /// `None` if there is no entry, or one that someone else could have written.
-    pub(super) fn read(&self, key: &[u8]) -> Option<Vec<u8>> {
+    pub(super) fn read(&self, key: &Key) -> Option<Vec<u8>> {
         let mut file = File::open(self.path(key)).ok()?;
         #[cfg(unix)]
         file.metadata().ok().filter(unix::is_private)?;
@@ -29,7 +34,7 @@ impl Folder {
     }
 
     /// Readers see the old file or the new one. What a crash leaves unwritten fails the checksum.
-    pub(super) fn write(&self, key: &[u8], bytes: &[u8]) -> Result<()> {
+    pub(super) fn write(&self, key: &Key, bytes: &[u8]) -> Result<()> {
         let write = || {
             prepare(&self.0)?;
             let mut file = tempfile::Builder::new()
@@ -37,17 +42,42 @@ impl Folder {
                 .tempfile_in(&self.0)?;
             file.write_all(bytes)?;
             file.persist(self.path(key))?;
+            // The entry is stored, whatever becomes of the others.
+            let _ = self.remove_oldest(key);
             Ok(())
         };
         write().map_err(|error| failure(&self.0, &error))
     }
 
-    fn path(&self, key: &[u8]) -> PathBuf {
-        self.0.join(format!(
-            "{:016x}{SUFFIX}",
-            xxhash_rust::xxh64::xxh64(key, 0)
-        ))
+    /// Removes the entries of `key`'s program for all but the latest environments.
+    fn remove_oldest(&self, key: &Key) -> io::Result<()> {
+        let prefix = name_prefix(key);
+        let own = self.path(key);
+        let mut others = Vec::new();
+        for file in fs::read_dir(&self.0)? {
+            let file = file?;
+            let name = file.file_name();
+            let name = name.to_string_lossy();
+            if name.starts_with(&prefix) && name.ends_with(SUFFIX) && file.path() != own {
+                others.push((file.metadata()?.modified()?, file.path()));
+            }
+        }
+        others.sort();
+        for (_, path) in others.iter().rev().skip(MOST_ENVIRONMENTS - 1) {
+            fs::remove_file(path)?;
+        }
+        Ok(())
     }
+
+    fn path(&self, key: &Key) -> PathBuf {
+        let environment = key.environment as u64;
+        (self.0).join(format!("{}{environment:016x}{SUFFIX}", name_prefix(key)))
+    }
+}
+
+/// Starts the name of each entry of one program.
+fn name_prefix(key: &Key) -> String {
+    format!("{:016x}-", xxhash_rust::xxh64::xxh64(&key.program, 0))
 }
 
 fn prepare(path: &Path) -> io::Result<()> {

@@ -1,78 +1,100 @@
 //! Everything that a program's binary depends on.
 
 use super::entry::put;
+use super::environment::Environment;
 use crate::{Context, Result};
 
-/// Variables through which drivers take further build options.
-const DRIVER_OPTIONS: [&str; 3] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-];
-
-/// The whole key is stored in the entry and compared, so no hash collision can give a wrong binary.
-pub(super) fn of(context: &Context, source: &str, options: &str) -> Result<Vec<u8>> {
-    let platform = context.platform();
-    let mut fields = vec![platform.name()?, platform.version()?];
-    for device in context.cached_devices() {
-        fields.extend([
-            device.vendor()?,
-            device.name()?,
-            device.version()?,
-            device.driver_version()?,
-        ]);
-    }
-    fields.extend(driver_options());
-    let mut key = Vec::new();
-    for field in [source, options]
-        .into_iter()
-        .chain(fields.iter().map(String::as_str))
-    {
-        put(&mut key, field.as_bytes());
-    }
-    Ok(key)
+/// What an entry is found by. All of it is stored in the entry and compared.
+pub(super) struct Key {
+    /// The source, the options, the devices and their drivers.
+    pub(super) program: Vec<u8>,
+    pub(super) environment: u128,
 }
 
-fn driver_options() -> [String; 3] {
-    DRIVER_OPTIONS.map(|name| {
-        std::env::var_os(name)
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    })
+impl Key {
+    /// `None` if the build may read a file or the clock. When in doubt, it may.
+    pub(super) fn of(context: &Context, source: &str, options: &str) -> Result<Option<Self>> {
+        let environment = Environment::current();
+        if environment.has_other_inputs || has_other_inputs(source, options) {
+            return Ok(None);
+        }
+        let platform = context.platform();
+        let mut fields = vec![platform.name()?, platform.version()?];
+        for device in context.cached_devices() {
+            // Each extension is a macro of the compiler's.
+            fields.extend([
+                device.vendor()?,
+                device.name()?,
+                device.version()?,
+                device.driver_version()?,
+                device.extensions()?,
+            ]);
+        }
+        let mut program = Vec::new();
+        for field in [source, options]
+            .into_iter()
+            .chain(fields.iter().map(String::as_str))
+        {
+            put(&mut program, field.as_bytes());
+        }
+        Ok(Some(Self {
+            program,
+            environment: environment.hash,
+        }))
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        [&self.program[..], &self.environment.to_le_bytes()].concat()
+    }
 }
 
-/// Whether the build may read a file or the clock. When in doubt, it may.
-pub(super) fn has_other_inputs(source: &str, options: &str) -> bool {
-    let options = format!("{options} {}", driver_options().join(" "));
+fn has_other_inputs(source: &str, options: &str) -> bool {
     let source = splice_lines(
         &source
             .replace("??/", "\\")
             .replace("??=", "#")
             .replace("%:", "#"),
     );
-    let is_impure = |text: &str| {
-        ["__has_include", "__has_embed", "__DATE__", "__TIME"]
-            .iter()
-            .any(|name| text.contains(name))
-    };
     let starts_reading = |rest: &str| {
         ["include", "import", "embed"]
             .iter()
             .any(|name| skip_blanks(rest).starts_with(name))
     };
-    let reads_a_file = |option: &str| {
-        let option = option.trim_start_matches(['"', '\'']).replace("--", "-");
-        ["-include", "-imacros", "-X", "-Wp,", "@"]
-            .iter()
-            .any(|start| option.starts_with(start))
-    };
-    is_impure(&source)
-        || is_impure(&options)
+    uses_impure_name(&source)
         || source
             .match_indices('#')
             .any(|(at, _)| starts_reading(&source[at + 1..]))
-        || options.split_ascii_whitespace().any(reads_a_file)
+        || options_have_other_inputs(options)
+}
+
+/// Whether `text` has a word of the compiler's that reads a file or the clock.
+fn uses_impure_name(text: &str) -> bool {
+    [
+        "__has_include",
+        "__has_embed",
+        "__DATE__",
+        "__TIME",
+        ".incbin",
+    ]
+    .iter()
+    .any(|name| text.contains(name))
+}
+
+fn has_option(options: &str, starts: &[&str]) -> bool {
+    options.split_ascii_whitespace().any(|option| {
+        let option = option.trim_start_matches(['"', '\'']).replace("--", "-");
+        starts.iter().any(|start| option.starts_with(start))
+    })
+}
+
+/// Whether `options` surely make a compiler read a file or the clock.
+pub(super) fn names_a_file_or_the_clock(options: &str) -> bool {
+    uses_impure_name(options) || has_option(options, &["-include", "-imacros"])
+}
+
+/// Whether `options` may do so, counting those that pass others on.
+pub(super) fn options_have_other_inputs(options: &str) -> bool {
+    names_a_file_or_the_clock(options) || has_option(options, &["-X", "-Wp,", "@"])
 }
 
 /// Joins the lines that end in a backslash, which compilers also take with blanks after it.

@@ -1,19 +1,31 @@
 //! A disk cache of built programs.
 
 mod entry;
+mod environment;
 mod folder;
 mod key;
 
+pub(crate) use environment::note_environment;
+
+use crate::raw::error::refuse;
 use crate::{Context, Error, Program, Result};
 use entry::Entry;
 use folder::Folder;
+use key::Key;
 use std::path::Path;
 
 /// Keeps built programs in a folder, so that later processes skip the compiler.
 ///
-/// An entry is used only for the same source, options, devices and driver versions. One that is
-/// damaged, or that the driver rejects, is built again. Any number of threads and processes may
-/// share a folder. Entries are never evicted; the folder may be deleted at any time.
+/// A program from the cache behaves as a compiled one does: it has its source, its log and its argument
+/// info, and building it again compiles the source.
+///
+/// An entry is used only for the same source, options, devices, driver versions and environment. Drivers
+/// take options from variables, so every variable counts, except well-known ones of shells, terminals and
+/// job runners. Only a hash of them is stored. A program keeps its entries for the latest 16
+/// environments, and nothing else is evicted.
+///
+/// An entry that is damaged, or that the driver rejects, is built again. Any number of threads and
+/// processes may share a folder, and it may be deleted at any time.
 ///
 /// ```no_run
 /// # fn main() -> clbind::Result<()> {
@@ -66,11 +78,10 @@ impl ProgramCache {
         source: &str,
         options: &str,
     ) -> Result<(Program, CacheOutcome)> {
-        if key::has_other_inputs(source, options) {
+        let Some(key) = Key::of(context, source, options)? else {
             return Ok((context.build(source, options)?, CacheOutcome::Uncacheable));
-        }
-        let key = key::of(context, source, options)?;
-        if let Some(program) = self.load(context, &key, options) {
+        };
+        if let Some(program) = self.load(context, &key, source, options) {
             return Ok((program, CacheOutcome::Loaded));
         }
         let program = context.build(source, options)?;
@@ -80,54 +91,45 @@ impl ProgramCache {
         Ok((program, outcome))
     }
 
-    fn load(&self, context: &Context, key: &[u8], options: &str) -> Option<Program> {
+    fn load(&self, context: &Context, key: &Key, source: &str, options: &str) -> Option<Program> {
+        let devices = context.cached_devices();
         let bytes = self.folder.read(key)?;
-        let entry = Entry::decode(&bytes).filter(|entry| {
-            entry.key == key && entry.binaries.len() == context.cached_devices().len()
-        })?;
-        let binaries: Vec<_> = context
-            .cached_devices()
-            .iter()
-            .zip(entry.binaries)
-            .collect();
+        let entry = Entry::decode(&bytes)
+            .filter(|entry| entry.key == key.to_bytes() && entry.binaries.len() == devices.len())?;
+        let binaries = Vec::from_iter(devices.iter().cloned().zip(entry.binaries));
         // SAFETY: the file is the user's own and its checksum holds, so these are the bytes that this
-        // version of the driver made for these devices.
-        let program = unsafe { context.program_from_binaries(&binaries) }.ok()?;
-        program.build(&[], options).ok()?;
-        program.assume_signatures(entry.signatures);
-        Some(program)
+        // version of the driver made from this source for these devices.
+        unsafe { context.program_from_cache(&binaries, source, options, entry.replies) }.ok()
     }
 
-    fn store(&self, program: &Program, key: &[u8]) -> Result<()> {
-        let (devices, binaries) = (program.devices()?, program.binaries()?);
-        // The key lists the devices in the context's order, which need not be the program's.
-        let binary_for = |device| {
-            devices
-                .iter()
-                .zip(&binaries)
-                .find(|(other, _)| *other == device)
-                .map_or(&[][..], |(_, binary)| binary)
-        };
-        let binaries: Vec<_> = program
-            .cached_context()
-            .cached_devices()
-            .iter()
-            .map(binary_for)
-            .collect();
-        if binaries.iter().any(|binary| binary.is_empty()) {
-            return crate::raw::error::refuse!(
+    fn store(&self, program: &Program, key: &Key) -> Result<()> {
+        let context = program.cached_context();
+        let kernels = program.kernel_handles(&mut program.lock_current())?;
+        if kernels.is_empty() && context.quirks().binary_without_kernels_crashes {
+            return refuse!(
                 Unsupported,
-                "the driver gives no binary for this program"
+                "this driver crashes on the binary of a program that has no kernels"
             );
         }
-        self.folder.write(
-            key,
-            &Entry {
-                key,
-                binaries,
-                signatures: program.signatures()?,
+        let mut replies = Program::kernel_replies(&kernels)?;
+        program.add_build_replies(&mut replies)?;
+
+        let devices = program.devices()?;
+        let all = program.binaries()?;
+        // The key lists the devices in the context's order, which need not be the program's.
+        let mut binaries = Vec::new();
+        for device in context.cached_devices() {
+            let position = devices.iter().position(|other| other == device);
+            match position.and_then(|position| all.get(position)) {
+                Some(binary) if !binary.is_empty() => binaries.push(&binary[..]),
+                _ => return refuse!(Unsupported, "the driver gives no binary for this program"),
             }
-            .encode(),
-        )
+        }
+        let entry = Entry {
+            key: &key.to_bytes(),
+            binaries,
+            replies,
+        };
+        self.folder.write(key, &entry.encode())
     }
 }

@@ -2,6 +2,7 @@
 
 mod list;
 mod outcome;
+mod profiling;
 mod user;
 mod wait_list;
 
@@ -15,6 +16,7 @@ use crate::objects::support::handle::{Handle, KeepAlive, Kind, Reference, State}
 use crate::objects::support::info::raw_query;
 use crate::objects::support::sync::lock;
 use crate::objects::wait::{RawEvent, Status, callback};
+use crate::raw::error::refuse;
 use crate::{Context, ErrorCode, Event, ExecutionStatus, Platform, Queue, Result, sys};
 use std::ffi::c_void;
 use std::pin::Pin;
@@ -185,6 +187,12 @@ impl Event {
         status: ExecutionStatus,
         callback: impl FnOnce(Result<()>) + Send + 'static,
     ) -> Result<()> {
+        if !(sys::CL_COMPLETE..=sys::CL_SUBMITTED).contains(&status.as_raw()) {
+            return refuse!(
+                InvalidInput,
+                "a callback waits for SUBMITTED, RUNNING or COMPLETE, not {status}"
+            );
+        }
         self.flush()?;
         let event = self.clone();
         let closure =

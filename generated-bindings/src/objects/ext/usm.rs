@@ -173,6 +173,7 @@ impl<T: Pod> Usm<T> {
 impl Block {
     fn new(context: &Context, kind: UsmKind<'_>, size: usize, alignment: usize) -> Result<Self> {
         let calls = kind.calls(context)?;
+        context.check_allocation("unified shared memory", size)?;
         let alignment = shared_ranges::alignment_argument(alignment)?;
         let cl = context.cl();
         let raw_context = context.as_raw();

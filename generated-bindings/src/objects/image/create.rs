@@ -66,18 +66,17 @@ impl Allocator<'_> {
 
     #[inline]
     fn blank_image(self, format: ImageFormat, shape: &Shape<'_>) -> Result<Image> {
-        let size = shape.layout(format)?.size;
+        let layout = shape.layout(format, self.context)?;
+        let allocator = self.with_safe_flags(MemFlags::empty())?;
         let Some(backing) = shape.backing else {
+            // Pitches describe the host's memory, of which there is none.
+            let shape = &shape.without_pitches();
+            let size = shape.extent.iter().product::<usize>() * layout.pixel;
             #[cfg(feature = "cl12")]
             if super::zeroing::can_zero_later(self.context, format, size) {
-                let shape = &shape.without_pitches();
                 // SAFETY: these flags need no pointer, and the tracker has the image zeroed before it is read.
                 return unsafe {
-                    let raw = self.with_safe_flags(MemFlags::empty())?.create_raw_image(
-                        format,
-                        shape,
-                        null_mut(),
-                    )?;
+                    let raw = allocator.create_raw_image(format, shape, null_mut())?;
                     self.own_image(
                         raw,
                         shape,
@@ -91,30 +90,21 @@ impl Allocator<'_> {
                 &crate::objects::support::convert::zeroed_vec(size)?,
             );
         };
-        let is_buffer = backing.mem_type()? == crate::MemObjectType::BUFFER;
-        if !is_buffer && shape.kind == Kind::LineInBuffer {
-            return refuse!(
-                InvalidInput,
-                "the pixels of a 1D buffer image must be those of a buffer"
-            );
-        }
-        if is_buffer && size > backing.memory().size() {
-            return refuse!(
-                OutOfBounds,
-                "the image needs {size} bytes, but its buffer has {}",
-                backing.memory().size()
-            );
-        }
+        self.context
+            .check_same(&backing.memory().context, "the image's buffer")?;
+        shape.check_backing(backing, self.flags, layout.pixel, layout.size)?;
+        // The one row of a 1D buffer image needs no pitch.
+        let shape = match shape.kind {
+            Kind::LineInBuffer => &shape.without_pitches(),
+            _ => shape,
+        };
         // SAFETY: the pixels are those of initialised memory.
-        unsafe {
-            self.with_safe_flags(MemFlags::empty())?
-                .create_image(format, shape, null_mut())
-        }
+        unsafe { allocator.create_image(format, shape, null_mut()) }
     }
 
     #[inline]
     fn copied_image(self, format: ImageFormat, shape: &Shape<'_>, data: &[u8]) -> Result<Image> {
-        let layout = shape.layout(format)?;
+        let layout = shape.layout(format, self.context)?;
         let size = layout.size;
         if shape.backing.is_some() {
             return refuse!(
@@ -208,16 +198,13 @@ impl Allocator<'_> {
         } = *shape;
         // SAFETY: the context is live, and `host` and the description suit the flags.
         unsafe {
+            #[cfg(feature = "cl30")]
+            if let Some(properties) = self.checked_properties()? {
+                let shape = &shape.raw;
+                return cl
+                    .clCreateImageWithProperties(context, properties, flags, format, shape, host);
+            }
             match shape.kind {
-                #[cfg(feature = "cl30")]
-                _ if !self.properties.is_empty() => cl.clCreateImageWithProperties(
-                    context,
-                    self.properties.as_ptr(),
-                    flags,
-                    format,
-                    &shape.raw,
-                    host,
-                ),
                 #[cfg(feature = "cl12")]
                 _ if cl.clCreateImage.is_some() => {
                     cl.clCreateImage(context, flags, format, &shape.raw, host)

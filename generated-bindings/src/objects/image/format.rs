@@ -1,6 +1,8 @@
-//! The size of a pixel.
+//! Which formats exist, and the size of their pixels.
 
-use crate::{ChannelDataType, ChannelOrder, ImageFormat};
+use crate::objects::support::check::refuse_with_code;
+use crate::raw::error::refuse;
+use crate::{ChannelDataType, ChannelOrder, Context, ImageFormat, Result};
 
 impl ImageFormat {
     /// A format of these channels.
@@ -44,5 +46,48 @@ impl ImageFormat {
             _ => return None,
         };
         Some(channel * channels)
+    }
+
+    /// The bytes of one pixel, if the safe constructors can make an image of this format in `context`.
+    #[inline]
+    pub(super) fn checked_pixel_size(&self, context: &Context) -> Result<usize> {
+        use {ChannelDataType as Type, ChannelOrder as Order};
+        let Some(size) = self.pixel_size() else {
+            return refuse!(
+                Unsupported,
+                "only `image_raw` takes a format outside core OpenCL ({self:?})"
+            );
+        };
+        let orders: &[Order] = match self.channel_data_type {
+            Type::UNORM_SHORT_565 | Type::UNORM_SHORT_555 | Type::UNORM_INT_101010 => {
+                &[Order::RGB, Order::RGBX]
+            }
+            #[cfg(feature = "cl21")]
+            Type::UNORM_INT_101010_2 => &[Order::RGBA],
+            _ => &[self.channel_order],
+        };
+        if !orders.contains(&self.channel_order) {
+            return refuse!(
+                InvalidInput,
+                "{:?} needs one of the orders {orders:?}, not {:?}",
+                self.channel_data_type,
+                self.channel_order
+            );
+        }
+        if self.is_misread_in(context) {
+            return refuse_with_code!(
+                IMAGE_FORMAT_NOT_SUPPORTED,
+                "this driver gives pixels of {:?} the wrong size",
+                self.channel_order
+            );
+        }
+        Ok(size)
+    }
+
+    /// Whether the driver takes a pixel to have another size than [`pixel_size`](Self::pixel_size).
+    #[inline]
+    pub(super) fn is_misread_in(&self, context: &Context) -> bool {
+        context.quirks().padding_channel_takes_no_room
+            && matches!(self.channel_order, ChannelOrder::RX | ChannelOrder::RGX)
     }
 }

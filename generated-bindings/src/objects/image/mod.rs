@@ -5,6 +5,7 @@ mod create;
 #[cfg(feature = "cl12")]
 mod fill;
 mod format;
+mod limits;
 mod map;
 mod region;
 mod shape;
@@ -18,6 +19,7 @@ pub use region::ImageRegion;
 pub use shape::ImageShape;
 
 use crate::objects::memory::Memory;
+use crate::objects::support::check::check_defined;
 use crate::raw::error::refuse;
 use crate::{Context, ImageFormat, MemObject, MemObjectType, Result, sys};
 
@@ -165,6 +167,9 @@ impl Context {
         flags: crate::MemFlags,
         image_type: MemObjectType,
     ) -> Result<Vec<ImageFormat>> {
+        Kind::of(image_type)?;
+        check_defined(flags.is_defined(), &flags, "memory flags")?;
+        crate::objects::memory::flags::check_compatible(flags)?;
         // SAFETY: any bytes are a format, and the driver gets the room that it is told of.
         let formats = unsafe {
             crate::raw::library::reply::counted(&|room, formats, count| {
@@ -178,7 +183,10 @@ impl Context {
                 )
             })?
         };
-        Ok(formats.into_iter().map(ImageFormat::from_raw).collect())
+        let formats = formats.into_iter().map(ImageFormat::from_raw);
+        Ok(formats
+            .filter(|format| !format.is_misread_in(self))
+            .collect())
     }
 }
 

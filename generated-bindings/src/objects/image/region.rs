@@ -79,11 +79,9 @@ impl Image {
 
     #[inline]
     pub(super) fn check(&self, region: ImageRegion) -> Result<Checked> {
-        let (origin, size, name) = (
-            region.origin,
-            region.size.unwrap_or(self.extent),
-            self.kind.name(),
-        );
+        let origin = region.origin;
+        let size = region.size.unwrap_or(self.extent);
+        let name = self.kind.name();
         let used = self.kind.extent(0, 0, 0, 0).map(|bound| bound == 0);
         for axis in 0..3 {
             if !used[axis] && (origin[axis], size[axis]) != (0, 1) {
@@ -124,20 +122,41 @@ impl Image {
     ) -> Result<(Checked, usize, usize)> {
         let checked = self.check(region)?;
         let [_, height, depth] = checked.size;
-        let (row_pitch, slice_pitch, end) = extent(
-            [0; 3],
-            [checked.row_bytes, height, depth],
-            region.row_pitch,
-            region.slice_pitch,
-        )?;
+        let row = checked.row_bytes;
+        let (row_pitch, rows, slice_end) = extent([0; 3], [row, height, 1], region.row_pitch, 0)?;
+        // Unlike a buffer's rectangle, an image's slice need not be a whole number of rows.
+        let slice_pitch = match region.slice_pitch {
+            0 => rows,
+            pitch if pitch < rows => {
+                return refuse!(
+                    InvalidInput,
+                    "the slice pitch {pitch} is less than {height} rows with a pitch of {row_pitch}"
+                );
+            }
+            pitch => pitch,
+        };
+        let last_slice = slice_pitch.checked_mul(depth - 1);
+        let Some(end) = last_slice.and_then(|start| start.checked_add(slice_end)) else {
+            return refuse!(
+                OutOfBounds,
+                "{depth} slices with a pitch of {slice_pitch} bytes overflow"
+            );
+        };
         if end > available {
             return refuse!(
                 OutOfBounds,
                 "the region needs {end} bytes, but {what} has {available}"
             );
         }
+        // A pitch that is never stepped over can be of any size, which a driver might still compute with.
+        let row_pitch = if height == 1 { row } else { row_pitch };
+        let slice_pitch = if depth == 1 {
+            row_pitch * height
+        } else {
+            slice_pitch
+        };
         let slice_pitch = match self.kind {
-            // Drivers differ on which pitch parts the layers, so both do.
+            // Some drivers step from layer to layer by the row pitch, and others by the slice pitch.
             Kind::LineArray => row_pitch,
             Kind::PlaneArray | Kind::Volume => slice_pitch,
             _ => 0,

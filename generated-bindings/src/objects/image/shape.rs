@@ -3,9 +3,9 @@
 use super::Kind;
 use crate::objects::memory::extent;
 use crate::raw::error::refuse;
+use crate::{Context, ImageFormat, MemObject, Result};
 #[cfg(feature = "cl12")]
 use crate::{ImageDescription, MemObjectType, sys};
-use crate::{ImageFormat, MemObject, Result};
 use std::borrow::Cow;
 
 /// The kind and size of a new image: `[width, height]`, `[width, height, depth]` or, from `cl12`
@@ -60,6 +60,8 @@ impl Sealed for ImageDescription<'_> {
                 "a 1D buffer image needs a buffer in its description"
             );
         }
+        // The specification has drivers ignore the sizes that a kind does not use. Not all of them do.
+        let used = |size, kinds: &[Kind]| if kinds.contains(&kind) { size } else { 0 };
         Ok(Shape {
             kind,
             extent: kind.extent(self.width, self.height, self.depth, self.array_size),
@@ -76,6 +78,9 @@ impl Sealed for ImageDescription<'_> {
                     .buffer
                     .map_or(std::ptr::null_mut(), |object| object.0.raw()),
                 ..Self {
+                    height: used(self.height, &[Kind::Plane, Kind::PlaneArray, Kind::Volume]),
+                    depth: used(self.depth, &[Kind::Volume]),
+                    array_size: used(self.array_size, &[Kind::LineArray, Kind::PlaneArray]),
                     buffer: None,
                     ..*self
                 }
@@ -158,6 +163,7 @@ impl<'a> ImageDescription<'a> {
 
 /// Where a shape's pixels lie on the host or in a buffer, in bytes.
 pub(super) struct Layout {
+    pub(super) pixel: usize,
     pub(super) row: usize,
     /// The number of rows in a slice.
     pub(super) height: usize,
@@ -219,14 +225,13 @@ impl Shape<'_> {
         }
     }
 
+    /// The layout of an image that a safe constructor can make in `context`.
     #[inline]
-    pub(super) fn layout(&self, format: ImageFormat) -> Result<Layout> {
-        let Some(pixel) = format.pixel_size().filter(|_| !self.has_levels_or_samples) else {
-            return refuse!(
-                Unsupported,
-                "only `image_raw` takes mip levels, samples or a format outside core OpenCL ({format:?})"
-            );
-        };
+    pub(super) fn layout(&self, format: ImageFormat, context: &Context) -> Result<Layout> {
+        if self.has_levels_or_samples {
+            return refuse!(Unsupported, "only `image_raw` takes mip levels or samples");
+        }
+        let pixel = format.checked_pixel_size(context)?;
         let [width, height, depth] = self.extent;
         let Some(row) = width.checked_mul(pixel) else {
             return refuse!(
@@ -247,7 +252,12 @@ impl Shape<'_> {
             self.slice_pitch,
         )?;
         let size = crate::objects::support::convert::allocation_size(depth, slice_pitch)?;
+        self.check_extent(context)?;
+        if self.backing.is_none() {
+            context.check_allocation("an image", row * height * depth)?;
+        }
         Ok(Layout {
+            pixel,
             row,
             height,
             row_pitch,

@@ -56,6 +56,8 @@ pub(crate) struct ArgType {
     pub(super) id: fn() -> TypeId,
     pub(super) name: fn() -> &'static str,
     pub(super) size: usize,
+    /// Whether this is a buffer whose host memory is too loosely aligned for a built-in type of that size.
+    pub(super) is_misaligned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +81,9 @@ pub(crate) enum Class {
 impl ArgType {
     #[inline]
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        self.class == other.class && (self.id)() == (other.id)()
+        self.class == other.class
+            && self.is_misaligned == other.is_misaligned
+            && (self.id)() == (other.id)()
     }
 
     pub(crate) const fn of<T: 'static>(class: Class) -> Self {
@@ -88,6 +92,7 @@ impl ArgType {
             id: TypeId::of::<T>,
             name: type_name::<T>,
             size: size_of::<T>(),
+            is_misaligned: false,
         }
     }
 }
@@ -131,10 +136,10 @@ arguments! {
     impl<T> for T: |value| untracked(const { &ArgType::of::<T>(Class::Value) }, Value::Bytes(bytemuck::bytes_of(value)));
     impl for Bytes<'_>: |bytes| untracked(const { &ArgType::of::<u8>(Class::Bytes) }, Value::Bytes(bytes.0));
     impl<T> for Local<T>: |local| untracked(const { &ArgType::of::<T>(Class::Local) }, Value::Local(local.0));
-    impl<T> for &Buffer<T>: |buffer| global::<T>(*buffer, false);
-    impl<T> for &mut Buffer<T>: |buffer| global::<T>(&**buffer, true);
+    impl<T> for &Buffer<T>: |this| buffer(this, false);
+    impl<T> for &mut Buffer<T>: |this| buffer(this, true);
     impl<T> for Nullable<'_, T>: |nullable| match nullable.0 {
-        Some(buffer) => global::<T>(buffer, false),
+        Some(this) => buffer(this, false),
         None => untracked(const { &ArgType::of::<T>(Class::Global) }, Value::Memory(Location::of_object(std::ptr::null_mut()))),
     };
     impl for &Image: |this| image(this, false);
@@ -200,6 +205,23 @@ pub(crate) fn global<T: Pod>(storage: &impl SealedStorage, write: bool) -> Arg<'
         storage.owner(),
         write,
     )
+}
+
+/// A buffer is aligned for its elements, but those can stand for a built-in type that needs more.
+#[inline]
+fn buffer<T: Pod>(buffer: &Buffer<T>, write: bool) -> Arg<'_> {
+    let mut argument = global::<T>(buffer, write);
+    if const { size_of::<T>().is_power_of_two() && align_of::<T>() < size_of::<T>() }
+        && !buffer.is_aligned_to(size_of::<T>())
+    {
+        argument.of = const {
+            &ArgType {
+                is_misaligned: true,
+                ..ArgType::of::<T>(Class::Global)
+            }
+        };
+    }
+    argument
 }
 
 #[inline]

@@ -1,11 +1,12 @@
 //! Checking and setting a kernel's arguments, and launching it.
 
 use super::argument::{Arg, ArgType, Class, Value};
+use super::range::Work;
 use super::{Kernel, KernelArgs, WorkSize};
 use crate::objects::order::{Access, EnqueueArgs, enqueue};
 use crate::objects::support::convert::allocation_size;
 use crate::raw::error::refuse;
-use crate::{Commands, Context, Error, Options, Result, Version, sys};
+use crate::{Commands, Context, Error, Options, Result, Version};
 
 impl<O: Options> Commands<O> {
     /// Sets all of `kernel`'s arguments and enqueues it over `work`, without waiting for it.
@@ -44,9 +45,10 @@ impl<O: Options> Commands<O> {
         }
         let raw = kernel.as_raw();
         let (dimensions, offset, global, local) = work.as_raw();
-        // SAFETY: the caller vouches for the kernel, and the three lists have that many dimensions.
+        // SAFETY: the caller has promised that the kernel is sound with these arguments over this range.
+        // The three lists have that many dimensions.
         unsafe {
-            self.run(kernel, arguments.as_ref(), |args| {
+            self.run(kernel, work, arguments.as_ref(), |args| {
                 enqueue!(args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local))
             })
         }
@@ -63,12 +65,14 @@ impl<O: Options> Commands<O> {
         arguments: impl KernelArgs,
     ) -> Result<O::Output> {
         let raw = kernel.as_raw();
-        // SAFETY: the caller vouches for the kernel and its arguments.
+        let one = super::NdRange::new(1).local(1);
+        // SAFETY: the caller has promised that the kernel is sound with these arguments, as one work item.
         unsafe {
             if self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
-                return self.launch(kernel, super::NdRange::new(1).local(1), arguments);
+                return self.launch(kernel, one, arguments);
             }
-            self.run(kernel, arguments.describe_all().as_ref(), |args| {
+            let work = super::range::Sealed::work(&one);
+            self.run(kernel, work, arguments.describe_all().as_ref(), |args| {
                 enqueue!(args.clEnqueueTask(raw))
             })
         }
@@ -80,16 +84,22 @@ impl<O: Options> Commands<O> {
     unsafe fn run(
         &self,
         kernel: &mut Kernel,
+        work: Work<'_>,
         arguments: &[Arg<'_>],
         start: impl Fn(EnqueueArgs) -> Result<()>,
     ) -> Result<O::Output> {
         kernel.check(self.queue.cached_context(), arguments)?;
+        let device = self.queue.cached_device();
+        kernel.check_limits(device, work.local, arguments)?;
         kernel.has_arguments = true;
         let kernel = &*kernel;
         self.submit_inline(kernel.accesses(arguments), |args| {
             // SAFETY: the arguments have been checked, and `submit_inline` checks their memory's context.
             unsafe { kernel.set(args.cl, arguments)? };
-            start(args)
+            match start(args) {
+                Ok(()) => Ok(()),
+                Err(error) => Err(kernel.explain_range(error, device, work)),
+            }
         })
     }
 }
@@ -107,7 +117,19 @@ impl crate::Queue {
         work: impl WorkSize,
         arguments: impl KernelArgs,
     ) -> Result<[usize; 3]> {
-        let (dimensions, offset, global, _) = work.work().as_raw();
+        let work = Work {
+            local: None,
+            ..work.work()
+        };
+        work.check()?;
+        if work.is_empty() {
+            return refuse!(
+                InvalidInput,
+                "the range {:?} has no work items",
+                work.global
+            );
+        }
+        let (dimensions, offset, global, _) = work.as_raw();
         let mut local = [1; 3];
         let suggest = match self.cl() {
             // A loader older than OpenCL 3.1 lacks the command, but passes on the extension's.
@@ -115,13 +137,13 @@ impl crate::Queue {
             cl if cl.clGetKernelSuggestedLocalWorkSize.is_none()
                 && cl.clGetKernelSuggestedLocalWorkSizeKHR.is_some() =>
             {
-                sys::Functions::clGetKernelSuggestedLocalWorkSizeKHR
+                crate::sys::Functions::clGetKernelSuggestedLocalWorkSizeKHR
             }
-            _ => sys::Functions::clGetKernelSuggestedLocalWorkSize,
+            _ => crate::sys::Functions::clGetKernelSuggestedLocalWorkSize,
         };
         // SAFETY: the arguments fit, and the lists have that many dimensions.
         unsafe {
-            kernel.bind(self.cached_context(), arguments.describe_all().as_ref())?;
+            kernel.bind(self, work, arguments.describe_all().as_ref())?;
             suggest(
                 self.cl(),
                 self.as_raw(),
@@ -137,14 +159,21 @@ impl crate::Queue {
 }
 
 impl Kernel {
-    /// Checks and sets `arguments` for a call other than a launch in `context`.
+    /// Checks and sets `arguments` for a call on `queue` other than a launch.
     ///
     /// # Safety
     /// Where they cannot be checked, the arguments must fit the parameters.
     #[cfg(any(feature = "cl31", feature = "cl_khr_command_buffer"))]
     #[inline]
-    pub(crate) unsafe fn bind(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
+    pub(crate) unsafe fn bind(
+        &mut self,
+        queue: &crate::Queue,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+    ) -> Result<()> {
+        let context = queue.cached_context();
         self.check(context, arguments)?;
+        self.check_limits(queue.cached_device(), work.local, arguments)?;
         for access in self.accesses(arguments) {
             access.tracker.check_context(context.order())?;
         }
@@ -181,7 +210,11 @@ impl Kernel {
             let mut list = Vec::new();
             for parameter in &self.parameters {
                 if let Some(declared) = &parameter.declared {
-                    list.push(format!("{declared} {}", declared.name));
+                    list.push(
+                        format!("{declared} {}", declared.name)
+                            .trim_ascii_end()
+                            .to_owned(),
+                    );
                 }
             }
             let list = if list.is_empty() {
@@ -196,15 +229,21 @@ impl Kernel {
         }
         for (index, (argument, parameter)) in arguments.iter().zip(&mut self.parameters).enumerate()
         {
-            // One type can have several addresses, so that call sites may take turns here.
+            if argument.of.class == Class::Value && argument.of.size == 0 {
+                return refuse!(
+                    KernelArgument,
+                    "kernel `{name}`: argument {index} has 0 bytes"
+                );
+            }
+            // Two call sites can have different addresses for one type, so the types are compared too.
             if !parameter.accepted.is_some_and(|of| of.is_same(argument.of))
                 && let Some(declared) = &parameter.declared
                 && !declared.accepts(argument.of)
             {
                 return refuse!(
                     KernelArgument,
-                    "kernel `{name}`: argument {index} (`{}`) is `{declared}`, but got {}",
-                    declared.name,
+                    "kernel `{name}`: {} is `{declared}`, but got {}",
+                    parameter.label(index),
                     argument.of
                 );
             }
@@ -239,7 +278,6 @@ impl Kernel {
         arguments: &[Arg<'_>],
     ) -> Result<()> {
         let raw = self.as_raw();
-        let mut local = 0usize;
         for (index, argument) in (0..).zip(arguments) {
             // SAFETY: the arguments have been checked, each size is its value's, and `&mut` keeps other threads out.
             let set = unsafe {
@@ -274,11 +312,8 @@ impl Kernel {
                                 (&raw const handle).cast(),
                             )
                         }),
-                    Value::Local(len) => allocation_size(len, argument.of.size).and_then(|size| {
-                        local = local.saturating_add(size);
-                        self.program.cached_context().check_local_memory(local)?;
-                        cl.clSetKernelArg(raw, index, size, std::ptr::null())
-                    }),
+                    Value::Local(len) => allocation_size(len, argument.of.size)
+                        .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
                 }
             };
             set.map_err(|error| self.blame(error, index, argument.of))?;

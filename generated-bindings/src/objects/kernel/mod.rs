@@ -1,10 +1,13 @@
 //! Kernels: creating them, and what they know of their parameters.
 
 pub(crate) mod argument;
+mod built_in_type;
 mod launch;
+mod limits;
 mod list;
 mod native;
 mod parameter;
+mod query;
 pub(crate) mod range;
 
 #[cfg(feature = "cl20")]
@@ -13,29 +16,34 @@ pub use argument::{Bytes, KernelArg, Local, Nullable};
 pub use list::{ArgList, KernelArgs};
 pub use range::{Dimensions, NdRange, WorkSize};
 
+use crate::objects::program::Current;
+use crate::objects::program::saved::Replies;
 use crate::objects::support::convert::c_string;
 use crate::objects::support::handle::{Kind, Reference, State};
 use crate::objects::support::info::raw_query;
-use crate::objects::support::sync::lock;
 use crate::raw::library::reply;
 use crate::{ErrorCode, KernelHandle, Platform, Program, Result, sys};
-pub(crate) use parameter::Parameter;
+use limits::Limits;
+use parameter::Parameter;
 use std::sync::Arc;
-
-/// Each kernel's name and parameters.
-pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
 
 pub(crate) struct KernelHandleState {
     program: Program,
+    /// The replies that the program's binary may have lost.
+    saved: Option<Arc<dyn Replies>>,
 }
 
 impl State for KernelHandleState {
     #[inline]
     unsafe fn adopt(platform: Platform, raw: *mut std::ffi::c_void) -> Result<Self> {
         // SAFETY: the kernel is live, and this query gives a program.
-        let program =
+        let program: Program =
             unsafe { raw_query!(platform.clGetKernelInfo(raw, CL_KERNEL_PROGRAM)) }.handle()?;
-        Ok(Self { program })
+        let mut current = program.lock_current();
+        current.is_used = true;
+        let saved = current.saved.clone();
+        drop(current);
+        Ok(Self { program, saved })
     }
 
     fn release(&mut self, reference: Reference) {
@@ -53,8 +61,14 @@ pub struct Kernel {
     program: Program,
     name: String,
     parameters: Vec<Parameter>,
+    /// For each device of the context.
+    limits: Vec<Limits>,
+    /// Whether the kernel alone needs more local memory than one of the devices has.
+    exceeds_a_limit: bool,
     /// Whether the driver holds arguments, which may have been released since.
     has_arguments: bool,
+    /// Keeps the program from being built again.
+    _count: Arc<()>,
 }
 
 impl Program {
@@ -62,86 +76,61 @@ impl Program {
     #[doc(alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let c_name = c_string(name, "the kernel's name")?;
-        let building = lock(&self.0.state().building);
-        // SAFETY: the program is live, the name terminated, and the kernel comes with one reference.
-        let created = unsafe {
-            self.cached_context()
-                .cl()
-                .clCreateKernel(self.as_raw(), c_name.as_ptr())
-                .map(|raw| self.own_kernel(raw))
+        let cl = self.cached_context().cl();
+        let current = &mut *self.lock_current();
+        self.check_executable(self.raw(current))?;
+        // SAFETY: the program is live, and the name terminated.
+        let mut error = match unsafe { cl.clCreateKernel(self.raw(current).raw, c_name.as_ptr()) } {
+            // SAFETY: the kernel is new, and comes with one reference.
+            Ok(raw) => return Kernel::new(unsafe { self.own_kernel(current, raw) }, true),
+            Err(error) => error,
         };
-        drop(building);
-        match created {
-            Ok(handle) => Kernel::new(handle, self),
-            Err(mut error) => {
-                if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
-                    let mut names = Vec::new();
-                    for kernel in &self.kernel_handles()? {
-                        names.push(kernel.function_name()?);
-                    }
-                    let names = names.join(", ");
-                    error.0.message =
-                        format!("the program has no kernel `{name}`; its kernels are [{names}]");
-                }
-                Err(error)
+        if error.code() == Some(ErrorCode::INVALID_KERNEL_NAME) {
+            let mut names = Vec::new();
+            for kernel in &self.kernel_handles(current)? {
+                names.push(kernel.function_name()?);
             }
+            let names = names.join(", ");
+            error.0.message =
+                format!("the program has no kernel `{name}`; its kernels are [{names}]");
         }
+        Err(error)
     }
 
     /// All the program's kernels.
     #[doc(alias = "clCreateKernelsInProgram")]
     #[inline]
     pub fn kernels(&self) -> Result<Vec<Kernel>> {
-        self.kernel_handles()?
-            .into_iter()
-            .map(|handle| Kernel::new(handle, self))
-            .collect()
+        let current = &mut *self.lock_current();
+        let handles = self.kernel_handles(current)?.into_iter();
+        handles.map(|handle| Kernel::new(handle, true)).collect()
     }
 
-    fn kernel_handles(&self) -> Result<Vec<KernelHandle>> {
-        let building = lock(&self.0.state().building);
-        // Asked for them, some drivers crash and others list none.
-        if building.unlinked {
-            return crate::raw::error::refuse!(
-                InvalidInput,
-                "the program has no kernels until it is linked into an executable"
-            );
-        }
+    /// `current` must be this program's.
+    pub(crate) fn kernel_handles(&self, current: &mut Current) -> Result<Vec<KernelHandle>> {
+        let cl = self.cached_context().cl();
+        self.check_executable(self.raw(current))?;
+        let program = self.raw(current).raw;
         let mut handles = Vec::new();
         // SAFETY: the driver gets the room that it is told of, and each kernel comes with one reference.
         unsafe {
-            let cl = self.cached_context().cl();
             for raw in &reply::handles(&|room, kernels, count| {
-                cl.clCreateKernelsInProgram(self.as_raw(), room, kernels.cast(), count)
+                cl.clCreateKernelsInProgram(program, room, kernels.cast(), count)
             })? {
-                handles.push(self.own_kernel(raw.cast()));
+                handles.push(self.own_kernel(current, raw.cast()));
             }
         }
         Ok(handles)
     }
 
-    #[inline]
-    pub(crate) fn signatures(&self) -> Result<Signatures> {
-        Ok(self
-            .kernels()?
-            .into_iter()
-            .map(|kernel| (kernel.name, kernel.parameters))
-            .collect())
-    }
-
-    /// Gives a program from binaries the argument info of its source, which drivers need not keep.
-    #[inline]
-    pub(crate) fn assume_signatures(&self, signatures: Signatures) {
-        self.0.state().signatures.get_or_init(|| signatures);
-    }
-
     /// # Safety
-    /// The caller must own a reference to `raw`, a kernel of this program.
-    #[inline]
-    unsafe fn own_kernel(&self, raw: sys::cl_kernel) -> KernelHandle {
-        let parent = Arc::new((self.clone(), self.0.state().kernels.clone()));
+    /// The caller must own a reference to `raw`, a kernel of `current`, which is this program's.
+    unsafe fn own_kernel(&self, current: &mut Current, raw: sys::cl_kernel) -> KernelHandle {
+        current.is_used = true;
+        let parent = Arc::new((current.replacement.clone(), self.clone()));
         let state = KernelHandleState {
             program: self.clone(),
+            saved: current.saved.clone(),
         };
         // SAFETY: the caller hands over its reference.
         unsafe {
@@ -160,20 +149,25 @@ impl Program {
 }
 
 impl Kernel {
-    fn new(handle: KernelHandle, program: &Program) -> Result<Self> {
-        let name = handle.function_name()?;
-        let assumed = program.0.state().signatures.get();
-        let parameters = match assumed.and_then(|all| all.iter().find(|(other, _)| *other == name))
-        {
-            Some((_, parameters)) => parameters.clone(),
-            None => Parameter::read_all(&handle)?,
-        };
+    /// A kernel that is not new may have arguments.
+    fn new(handle: KernelHandle, is_new: bool) -> Result<Self> {
+        let program = handle.0.state().program.clone();
+        let mut limits = Vec::new();
+        let mut exceeds_a_limit = false;
+        for device in program.cached_context().cached_devices() {
+            let on_device = Limits::read(&handle, device, is_new)?;
+            exceeds_a_limit |= on_device.is_exceeded();
+            limits.push(on_device);
+        }
         Ok(Self {
+            name: handle.function_name()?,
+            parameters: Parameter::read_all(&handle)?,
+            limits,
+            exceeds_a_limit,
+            has_arguments: !is_new,
+            _count: program.0.state().kernels.clone(),
             handle,
-            program: program.clone(),
-            name,
-            parameters,
-            has_arguments: false,
+            program,
         })
     }
 
@@ -184,12 +178,7 @@ impl Kernel {
     #[inline]
     pub unsafe fn from_raw(platform: crate::Platform, raw: sys::cl_kernel) -> Result<Self> {
         // SAFETY: `raw` is a live kernel of this platform.
-        let handle = unsafe { KernelHandle::from_raw(platform, raw)? };
-        let program = handle.0.state().program.clone();
-        Ok(Self {
-            has_arguments: true,
-            ..Self::new(handle, &program)?
-        })
+        Self::new(unsafe { KernelHandle::from_raw(platform, raw)? }, false)
     }
 
     /// Another kernel for the same function, with the default checks.
@@ -201,16 +190,13 @@ impl Kernel {
         // Cloning copies the last launch's arguments, which may be gone.
         #[cfg(feature = "cl21")]
         if !self.has_arguments && self.program.cached_context().cl().clCloneKernel.is_some() {
-            // SAFETY: `&mut` keeps other threads out, and the clone comes with one reference.
-            let handle = unsafe {
-                self.program.own_kernel(
-                    self.program
-                        .cached_context()
-                        .cl()
-                        .clCloneKernel(self.as_raw())?,
-                )
-            };
-            return Self::new(handle, &self.program);
+            let cl = self.program.cached_context().cl();
+            let current = &mut *self.program.lock_current();
+            // SAFETY: `&mut` keeps other threads out, and the clone comes with one reference. It is of the
+            // current program, which is not replaced while it has a `Kernel`.
+            let handle =
+                unsafe { (self.program).own_kernel(current, cl.clCloneKernel(self.as_raw())?) };
+            return Self::new(handle, true);
         }
         self.program.kernel(&self.name)
     }

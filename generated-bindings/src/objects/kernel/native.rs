@@ -51,7 +51,8 @@ impl<O: Options<Output = ()>> Commands<O> {
         let places: Vec<*const c_void> = (1..=buffers.len())
             .map(|index| start.wrapping_add(index).cast_const().cast())
             .collect();
-        // SAFETY: the caller vouches for the closure, the places lie in the block, and `native` outlives the command.
+        // SAFETY: the caller has promised that the closure stays within the buffers and calls no OpenCL.
+        // The places lie in the block, and `native` outlives the command.
         let event = self
             .with_event()
             .submit(&accesses, HostMemory::Unused, |args| unsafe {

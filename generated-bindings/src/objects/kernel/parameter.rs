@@ -1,11 +1,13 @@
 //! A kernel's declared parameters, and whether an argument fits one.
 
 use super::argument::{ArgType, Class};
-use crate::objects::vector::{SCALARS, built_in};
+use super::built_in_type::BuiltIn;
+use crate::objects::program::Language;
+use crate::objects::vector::built_in;
+use crate::raw::error::refuse;
 use crate::{KernelHandle, Result};
 
-#[derive(Clone)]
-pub(crate) struct Parameter {
+pub(super) struct Parameter {
     /// `None` where the driver has no argument info, or checks are off.
     pub(super) declared: Option<Declaration>,
     /// The type that was last found to fit, which spares later launches the check.
@@ -14,12 +16,16 @@ pub(crate) struct Parameter {
     pub(super) read_only: bool,
 }
 
-#[derive(Clone)]
+/// What the driver tells of a parameter. For SPIR-V, some drivers tell only a part.
 pub(super) struct Declaration {
+    /// Empty if it is not known.
     pub(super) name: String,
     space: Space,
-    /// As OpenCL C spells it, such as `float4*`.
+    /// As OpenCL C spells it, such as `float4*`. Empty if it is not known.
     type_name: String,
+    language: Language,
+    /// The bytes of a pointer on the kernel's devices, or zero if that is not known.
+    address_size: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,59 +42,63 @@ enum Space {
     Constant,
     Local,
     Pipe,
+    Unknown,
 }
 
 impl Parameter {
+    const UNKNOWN: Self = Self {
+        declared: None,
+        accepted: None,
+        read_only: false,
+    };
+
     pub(super) fn read_all(kernel: &KernelHandle) -> Result<Vec<Self>> {
+        #[cfg(feature = "cl12")]
+        let address_size = address_size(kernel)?;
         let mut parameters = Vec::new();
         for _index in 0..kernel.num_args()? {
-            let unknown = Self {
-                declared: None,
-                accepted: None,
-                read_only: false,
-            };
             #[cfg(feature = "cl12")]
-            let unknown = Self::read(kernel, _index)?.unwrap_or(unknown);
-            parameters.push(unknown);
+            parameters.push(Self::read(kernel, _index, address_size)?);
+            #[cfg(not(feature = "cl12"))]
+            parameters.push(Self::UNKNOWN);
         }
         Ok(parameters)
     }
 
     #[cfg(feature = "cl12")]
-    fn read(kernel: &KernelHandle, index: u32) -> Result<Option<Self>> {
-        // Any part may be missing: for SPIR-V, some drivers have the type but not all the rest.
-        match Self::read_declared(kernel, index) {
-            Err(error)
-                if error.kind() == crate::ErrorKind::Unsupported
-                    || error.code() == Some(crate::ErrorCode::KERNEL_ARG_INFO_NOT_AVAILABLE) =>
-            {
-                Ok(None)
-            }
-            read => read.map(Some),
+    fn read(kernel: &KernelHandle, index: u32, address_size: usize) -> Result<Self> {
+        use crate::objects::support::check::if_answered;
+        use crate::sys;
+        let number = |query| if_answered(kernel.kernel_arg_info(index, query).unsigned::<u32>());
+        let address = number(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?;
+        let type_name = if_answered(kernel.arg_type_name(index))?.unwrap_or_default();
+        if address.is_none() && type_name.is_empty() {
+            return Ok(Self::UNKNOWN);
         }
-    }
-
-    #[cfg(feature = "cl12")]
-    fn read_declared(kernel: &KernelHandle, index: u32) -> Result<Self> {
-        use crate::{KernelArgAccessQualifier, KernelArgAddressQualifier, KernelArgTypeQualifier};
-        let type_name = kernel.arg_type_name(index)?;
-        let qualifiers = kernel.arg_type_qualifier(index)?;
-        let space = match kernel.arg_address_qualifier(index)? {
+        let qualifiers = kernel.kernel_arg_info(index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
+        let qualifiers = if_answered(qualifiers.unsigned::<u64>())?.unwrap_or(0);
+        let space = match address {
             #[cfg(feature = "cl20")]
-            _ if qualifiers.contains(KernelArgTypeQualifier::PIPE) => Space::Pipe,
-            KernelArgAddressQualifier::GLOBAL => Space::Global,
-            KernelArgAddressQualifier::CONSTANT => Space::Constant,
-            KernelArgAddressQualifier::LOCAL => Space::Local,
-            _ => Space::Private,
+            _ if qualifiers & sys::CL_KERNEL_ARG_TYPE_PIPE != 0 => Space::Pipe,
+            Some(sys::CL_KERNEL_ARG_ADDRESS_GLOBAL) => Space::Global,
+            Some(sys::CL_KERNEL_ARG_ADDRESS_CONSTANT) => Space::Constant,
+            Some(sys::CL_KERNEL_ARG_ADDRESS_LOCAL) => Space::Local,
+            Some(sys::CL_KERNEL_ARG_ADDRESS_PRIVATE) => Space::Private,
+            _ => Space::Unknown,
         };
         let read_only = space == Space::Constant
             || type_name == "sampler_t"
-            || qualifiers.contains(KernelArgTypeQualifier::CONST)
-            || kernel.arg_access_qualifier(index)? == KernelArgAccessQualifier::READ_ONLY;
+            || qualifiers & sys::CL_KERNEL_ARG_TYPE_CONST != 0
+            || matches!(
+                number(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
+                Some(sys::CL_KERNEL_ARG_ACCESS_READ_ONLY)
+            );
         let declared = Some(Declaration {
-            name: kernel.arg_name(index)?,
+            name: if_answered(kernel.arg_name(index))?.unwrap_or_default(),
             space,
             type_name,
+            language: kernel.0.state().program.0.state().language,
+            address_size,
         });
         Ok(Self {
             declared,
@@ -99,15 +109,26 @@ impl Parameter {
 
     /// Refuses bytes that are not as many as a built-in type has. Some drivers would read past them.
     pub(super) fn check_size(&self, given: usize) -> Result<()> {
-        match self
-            .declared
-            .as_ref()
-            .and_then(|declared| parse_built_in(&declared.type_name))
+        if given == 0 {
+            return refuse!(KernelArgument, "it has 0 bytes");
+        }
+        if let Some(declared) = &self.declared
+            && let Some(BuiltIn { size, .. }) = declared.element()
+            && size != given
         {
-            Some((.., size)) if size != given => {
-                crate::raw::error::refuse!(KernelArgument, "it has {given} bytes instead of {size}")
+            return refuse!(KernelArgument, "it has {given} bytes instead of {size}");
+        }
+        Ok(())
+    }
+
+    /// What messages call the argument at `index`, which is this parameter's.
+    #[cold]
+    pub(super) fn label(&self, index: usize) -> String {
+        match &self.declared {
+            Some(Declaration { name, .. }) if !name.is_empty() => {
+                format!("argument {index} (`{name}`)")
             }
-            _ => Ok(()),
+            _ => format!("argument {index}"),
         }
     }
 
@@ -117,58 +138,27 @@ impl Parameter {
     }
 }
 
-/// The program cache's form: space, access, type and name between tabs, or nothing if undeclared.
-#[cfg(feature = "cache")]
-impl Parameter {
-    const SPACES: [(Space, &str); 5] = [
-        (Space::Private, "private"),
-        (Space::Global, "global"),
-        (Space::Constant, "constant"),
-        (Space::Local, "local"),
-        (Space::Pipe, "pipe"),
-    ];
-
-    pub(crate) fn to_line(&self) -> String {
-        self.declared.as_ref().map_or(String::new(), |declared| {
-            let (space, access) = (
-                Self::SPACES[declared.space as usize].1,
-                if self.read_only { "const" } else { "mutable" },
-            );
-            [space, access, &declared.type_name, &declared.name].join("\t")
-        })
+/// The bytes of a pointer on all of the context's devices, or zero if they differ or do not tell.
+#[cfg(feature = "cl12")]
+fn address_size(kernel: &KernelHandle) -> Result<usize> {
+    let mut common = None;
+    for device in kernel.0.state().program.cached_context().cached_devices() {
+        let bits = crate::objects::support::check::if_answered(device.address_bits())?.unwrap_or(0);
+        if common.unwrap_or(bits) != bits {
+            return Ok(0);
+        }
+        common = Some(bits);
     }
-
-    pub(crate) fn from_line(line: &str) -> Option<Self> {
-        let (declared, read_only) = match *line.split('\t').collect::<Vec<_>>() {
-            [""] => (None, false),
-            [space, access, type_name, name] => {
-                let space = Self::SPACES.iter().find(|(_, word)| *word == space)?.0;
-                (
-                    Some(Declaration {
-                        name: name.into(),
-                        space,
-                        type_name: type_name.into(),
-                    }),
-                    access == "const",
-                )
-            }
-            _ => return None,
-        };
-        Some(Self {
-            declared,
-            accepted: None,
-            read_only,
-        })
-    }
+    Ok(common.unwrap_or(0) as usize / 8)
 }
 
 impl Declaration {
     #[inline]
     pub(super) fn accepts(&self, argument: &ArgType) -> bool {
-        let (mut base, mut is_pointer) = (&*self.type_name, false);
-        while let Some(target) = base.strip_suffix("*") {
-            (base, is_pointer) = (target.trim_ascii_end(), true);
+        if self.type_name.is_empty() {
+            return self.space_allows(argument.class);
         }
+        let (base, is_pointer) = self.base_name();
         let image = self.image_kind();
         match (argument.class, self.space) {
             // Drivers disagree on the address space of images, so a known name decides alone.
@@ -179,16 +169,79 @@ impl Declaration {
             (class, _) if base == "queue_t" => class == Class::Queue,
             (Class::Global, Space::Global | Space::Constant)
             | (Class::Local, Space::Local)
-            | (Class::Value, Space::Private) => element_fits(base, argument),
-            #[cfg(feature = "cl20")]
-            (Class::Pipe, Space::Pipe) => element_fits(base.trim_start_matches("pipe "), argument),
-            (Class::Bytes, Space::Private) => true,
-            // What is left can only be right through a typedef.
-            (Class::Image(_), Space::Global) | (Class::Sampler, Space::Private) => {
-                !is_pointer && parse_built_in(base).is_none()
+            | (Class::Value, Space::Private) => self.element_fits(argument),
+            (Class::Global | Class::Local, Space::Unknown) if is_pointer => {
+                self.element_fits(argument)
             }
+            #[cfg(feature = "cl20")]
+            (Class::Pipe, Space::Pipe) => self.element_fits(argument),
+            #[cfg(feature = "cl20")]
+            (Class::Pipe, Space::Unknown) if !is_pointer => self.element_fits(argument),
+            (Class::Value, Space::Unknown) => !is_pointer && self.element_fits(argument),
+            (Class::Bytes, Space::Private) => true,
+            (Class::Bytes, Space::Unknown) => !is_pointer,
+            // What is left can only be right through a typedef.
+            (Class::Image(_), Space::Global)
+            | (Class::Sampler, Space::Private)
+            | (_, Space::Unknown) => !is_pointer && self.element().is_none(),
             _ => false,
         }
+    }
+
+    /// Whether the address space alone allows an argument of this class.
+    #[inline]
+    fn space_allows(&self, class: Class) -> bool {
+        match class {
+            Class::Value | Class::Bytes => self.space == Space::Private,
+            Class::Global => self.space == Space::Global || self.space == Space::Constant,
+            Class::Local => self.space == Space::Local,
+            #[cfg(feature = "cl20")]
+            Class::HostQueue => false,
+            // Drivers disagree on the address space of the opaque types.
+            _ => self.space != Space::Local,
+        }
+    }
+
+    /// The name of the type without one `*`, and whether it had that.
+    #[inline]
+    fn base_name(&self) -> (&str, bool) {
+        let name = &*self.type_name;
+        match name.strip_suffix("*") {
+            Some(target) => (target.trim_ascii_end(), true),
+            None => (name.strip_prefix("pipe ").unwrap_or(name), false),
+        }
+    }
+
+    /// The type of the value, of the pipe's packets or of what the pointer points to, if it is built in.
+    #[inline]
+    fn element(&self) -> Option<BuiltIn> {
+        match self.base_name() {
+            (base, _) if base.ends_with("*") => BuiltIn::of_size(self.address_size),
+            // A module that was made with untyped pointers has bytes in place of what they point to.
+            ("char" | "uchar", true) if self.language == Language::Il => None,
+            (base, _) => BuiltIn::parse(base, self.address_size),
+        }
+    }
+
+    /// Whether elements of the Rust type can be the declared ones. Unknown names pass.
+    #[inline]
+    fn element_fits(&self, argument: &ArgType) -> bool {
+        let Some(declared) = self.element() else {
+            return true;
+        };
+        let (Some((scalar, lanes)), Some((given, given_lanes))) =
+            (declared.vector, built_in((argument.id)()))
+        else {
+            // An array or a struct of the user's can stand for a built-in type of its size.
+            return argument.size == declared.size && !argument.is_misaligned;
+        };
+        // SPIR-V's integers have no sign, so a driver has to guess one.
+        let has_sign = self.language == Language::OpenClC;
+        lanes == given_lanes
+            && (scalar == given
+                // Rust has no half of its own, so its bits will do.
+                || (scalar == "half" && given == "ushort")
+                || (!has_sign && without_sign(scalar) == without_sign(given)))
     }
 
     /// The kind of image that it is, if any. A depth image counts as its plain kind.
@@ -210,42 +263,9 @@ impl Declaration {
     }
 }
 
-/// Whether elements of the Rust type can be those that `declared` names. Unknown names pass.
 #[inline]
-fn element_fits(declared: &str, argument: &ArgType) -> bool {
-    let Some((scalar, lanes, size)) = parse_built_in(declared) else {
-        return true;
-    };
-    match built_in((argument.id)()) {
-        // Rust has no half of its own, so its bits will do.
-        Some(given) => given == (scalar, lanes) || (scalar == "half" && given == ("ushort", lanes)),
-        // An array or a struct of the user's can stand for a built-in type of its size.
-        None => argument.size == size,
-    }
-}
-
-/// The scalar, lanes and size of a built-in type such as `float4` or `unsigned int`.
-fn parse_built_in(name: &str) -> Option<(&'static str, usize, usize)> {
-    let name = name
-        .trim_start_matches("const ")
-        .trim_start_matches("volatile ");
-    for &(scalar, size) in SCALARS {
-        let suffix = match (name.strip_prefix("unsigned "), scalar.strip_prefix("u")) {
-            (Some(name), Some(signed)) => name.strip_prefix(signed),
-            _ => name.strip_prefix(scalar),
-        };
-        let (lanes, stored) = match suffix {
-            Some("") => (1, 1),
-            Some("2") => (2, 2),
-            Some("3") => (3, 4),
-            Some("4") => (4, 4),
-            Some("8") => (8, 8),
-            Some("16") => (16, 16),
-            _ => continue,
-        };
-        return Some((scalar, lanes, size * stored));
-    }
-    None
+fn without_sign(scalar: &str) -> &str {
+    scalar.strip_prefix("u").unwrap_or(scalar)
 }
 
 impl std::fmt::Display for Declaration {
@@ -254,12 +274,16 @@ impl std::fmt::Display for Declaration {
         let space = match self.space {
             Space::Pipe => "pipe ",
             _ if self.image_kind().is_some() => "",
-            Space::Private => "",
+            Space::Private if self.type_name.is_empty() => "private ",
+            Space::Private | Space::Unknown => "",
             Space::Global => "global ",
             Space::Constant => "constant ",
             Space::Local => "local ",
         };
-        write!(f, "{space}{}", self.type_name)
+        match &*self.type_name {
+            "" => f.write_str(space.trim_ascii_end()),
+            name => write!(f, "{space}{name}"),
+        }
     }
 }
 
@@ -273,6 +297,11 @@ impl std::fmt::Display for ArgType {
         match self.class {
             Class::Value => write!(f, "a value of type `{name}`"),
             Class::Bytes => f.write_str("a value given as bytes"),
+            Class::Global if self.is_misaligned => write!(
+                f,
+                "a buffer of `{name}` whose host memory is not aligned to {} bytes",
+                self.size
+            ),
             Class::Global => write!(f, "a buffer of `{name}`"),
             Class::Local => write!(f, "local memory of `{name}`"),
             Class::Image(kind) => write!(f, "an `{}_t`", kind.name()),

@@ -114,6 +114,17 @@ impl Work<'_> {
         {
             return refuse!(InvalidInput, "the work-group size {local:?} has a zero");
         }
+        if let [x, y, rest @ ..] = self.global
+            && !self.is_empty()
+            && (x.checked_mul(*y))
+                .is_none_or(|area| matches!(rest, [z] if area.checked_mul(*z).is_none()))
+        {
+            return refuse!(
+                OutOfBounds,
+                "the number of {:?} work items overflows",
+                self.global
+            );
+        }
         if let Some(offset) = self.offset
             && offset
                 .iter()

@@ -1,16 +1,21 @@
 //! Creating buffers.
 
+use super::flags::{HOST_ACCESS, KERNEL_ACCESS, check_compatible};
 use super::owned_transfer::Parked;
 use super::read_write::RangeCopy;
 use super::{LARGEST_COPIED_ZEROS, Location, MemObjectState, shared_ranges, zeroed_tracker};
 use crate::objects::order::Tracker;
+use crate::objects::support::check::{largest_limit, refuse_with_code};
 use crate::objects::support::convert::allocation_size;
 use crate::objects::transfer::{Direction, SMALLEST_STAGED};
 use crate::raw::error::refuse;
-use crate::{Buffer, Context, MemFlags, MemObject, Result, sys};
+use crate::{Buffer, Context, Device, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+
+/// Every device allows an allocation of this size, so the driver need not be asked for its limit.
+const ALWAYS_ALLOWED: usize = 1 << 20;
 
 /// Creates buffers and images with flags or properties; see [`Context::allocate`].
 #[derive(Clone, Copy)]
@@ -19,7 +24,7 @@ pub struct Allocator<'a> {
     pub(crate) context: &'a Context,
     pub(crate) flags: MemFlags,
     #[cfg(feature = "cl30")]
-    pub(crate) properties: &'a [crate::sys::cl_mem_properties],
+    properties: Option<&'a crate::MemProperties>,
 }
 
 impl Context {
@@ -45,8 +50,27 @@ impl Context {
             context: self,
             flags,
             #[cfg(feature = "cl30")]
-            properties: &[],
+            properties: None,
         }
+    }
+
+    /// Refuses `size` bytes for `what` if no device allows that much in one allocation.
+    pub(crate) fn check_allocation(&self, what: &str, size: usize) -> Result<()> {
+        if size <= ALWAYS_ALLOWED {
+            return Ok(());
+        }
+        let query = match self.quirks().allocation_limit_is_too_low {
+            true => Device::global_mem_size,
+            false => Device::max_mem_alloc_size,
+        };
+        let limit = largest_limit(self.cached_devices(), query)?;
+        if size as u64 > limit {
+            return refuse_with_code!(
+                INVALID_BUFFER_SIZE,
+                "{what} of {size} bytes is over the device's limit of {limit} bytes for one allocation"
+            );
+        }
+        Ok(())
     }
 }
 
@@ -60,7 +84,7 @@ impl<'a> Allocator<'a> {
     #[inline]
     pub fn properties(self, properties: &'a crate::MemProperties) -> Self {
         Self {
-            properties: properties.as_raw(),
+            properties: Some(properties),
             ..self
         }
     }
@@ -80,6 +104,9 @@ impl<'a> Allocator<'a> {
     }
 
     /// Creates a buffer that lives in `memory`, which is dropped once the driver is done with it.
+    ///
+    /// The buffer is only as aligned as `memory`, so a kernel must not read it through a wider type.
+    /// [`cast`](Buffer::cast) and the checks of a launch refuse that where they see it.
     pub fn buffer_in<T: Pod, H: AsMut<[T]> + Send + 'static>(self, memory: H) -> Result<Buffer<T>> {
         let allocator = self.with_safe_flags(MemFlags::USE_HOST_PTR)?;
         let mut memory = Parked::new(memory);
@@ -119,25 +146,31 @@ impl<'a> Allocator<'a> {
         unsafe { self.create(allocation_size(len, size_of::<T>())?, host.cast()) }?.cast()
     }
 
+    /// The terminated list of properties, unless it is empty.
+    #[cfg(feature = "cl30")]
+    pub(crate) fn checked_properties(self) -> Result<Option<*const sys::cl_mem_properties>> {
+        match self.properties {
+            Some(list) if !list.as_raw().is_empty() => {
+                list.0.check()?;
+                Ok(Some(list.as_ptr()))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Refuses flags whose meaning is not known to be safe, and adds `pointer_use`.
     pub(crate) fn with_safe_flags(self, pointer_use: MemFlags) -> Result<Self> {
-        let safe = MemFlags::READ_WRITE
-            | MemFlags::READ_ONLY
-            | MemFlags::WRITE_ONLY
-            | MemFlags::ALLOC_HOST_PTR;
-        #[cfg(feature = "cl12")]
-        let safe =
-            safe | MemFlags::HOST_READ_ONLY | MemFlags::HOST_WRITE_ONLY | MemFlags::HOST_NO_ACCESS;
-        match self.flags.difference(safe) {
-            other if other.is_empty() => Ok(Self {
-                flags: self.flags | pointer_use,
-                ..self
-            }),
-            other => refuse!(
+        let safe = KERNEL_ACCESS | HOST_ACCESS | MemFlags::ALLOC_HOST_PTR;
+        let other = self.flags.difference(safe);
+        if !other.is_empty() {
+            return refuse!(
                 InvalidInput,
                 "the safe constructors do not take {other:?}: use `buffer_from`, `buffer_in` or an unsafe one"
-            ),
+            );
         }
+        let flags = self.flags | pointer_use;
+        check_compatible(flags)?;
+        Ok(Self { flags, ..self })
     }
 
     /// # Safety
@@ -146,9 +179,8 @@ impl<'a> Allocator<'a> {
         let context = self.context;
         let copying = self.with_safe_flags(MemFlags::COPY_HOST_PTR)?;
         // The other flags keep the buffer on the host, or forbid the host to write it.
-        let kernel_access = MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY;
         if size >= SMALLEST_STAGED
-            && kernel_access.contains(self.flags)
+            && KERNEL_ACCESS.contains(self.flags)
             && let [device] = context.cached_devices()
             && let Some(stager) = context.stager(device, None, host, size)
         {
@@ -186,6 +218,7 @@ impl<'a> Allocator<'a> {
                 .create_raw(size, null_mut())?;
             Ok(self.own_buffer(
                 raw,
+                null_mut(),
                 zeroed_tracker(self.context, Location::of_object(raw), size, None),
             ))
         }
@@ -198,6 +231,7 @@ impl<'a> Allocator<'a> {
         unsafe {
             Ok(self.own_buffer(
                 self.create_raw(size, host)?,
+                host,
                 Tracker::new(self.context.order(), size),
             ))
         }
@@ -206,20 +240,18 @@ impl<'a> Allocator<'a> {
     /// # Safety
     /// `host` must be what the flags call for.
     unsafe fn create_raw(self, size: usize, host: *mut c_void) -> Result<sys::cl_mem> {
+        // A vendor's flag, which only the unsafe constructors take, can lift the limit.
+        if self.flags.as_raw() <= u16::MAX.into() {
+            self.context.check_allocation("a buffer", size)?;
+        }
         let cl = self.context.cl();
         let context = self.context.as_raw();
         let flags = self.flags.as_raw();
         // SAFETY: the context is live, the property list is terminated, and `host` suits the flags.
         let create = || unsafe {
             #[cfg(feature = "cl30")]
-            if !self.properties.is_empty() {
-                return cl.clCreateBufferWithProperties(
-                    context,
-                    self.properties.as_ptr(),
-                    flags,
-                    size,
-                    host,
-                );
+            if let Some(properties) = self.checked_properties()? {
+                return cl.clCreateBufferWithProperties(context, properties, flags, size, host);
             }
             cl.clCreateBuffer(context, flags, size, host)
         };
@@ -230,9 +262,18 @@ impl<'a> Allocator<'a> {
     }
 
     /// # Safety
-    /// The caller must own a reference to `raw`, a buffer that this allocator made and `tracker` covers.
-    unsafe fn own_buffer(self, raw: sys::cl_mem, tracker: Tracker) -> Buffer<u8> {
-        let state = MemObjectState::new(self.context, raw, self.flags, tracker);
+    /// The caller must own a reference to `raw`, a buffer that this allocator made with `host`, and that
+    /// `tracker` covers.
+    unsafe fn own_buffer(
+        self,
+        raw: sys::cl_mem,
+        host: *mut c_void,
+        tracker: Tracker,
+    ) -> Buffer<u8> {
+        let mut state = MemObjectState::new(self.context, raw, self.flags, tracker);
+        if self.flags.contains(MemFlags::USE_HOST_PTR) {
+            state.host_address = host.addr();
+        }
         // SAFETY: the caller hands over its reference.
         Buffer::new(unsafe { MemObject::own_new(state, None) })
     }

@@ -45,8 +45,10 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// The same memory as elements of `U`, if its size is a multiple of theirs.
+    ///
+    /// A buffer from [`buffer_in`](crate::Allocator::buffer_in) must also be aligned for them.
     pub fn cast<U: Pod>(self) -> Result<Buffer<U>> {
-        check_whole(self.memory().size(), size_of::<U>())?;
+        check_elements(&self.object, size_of::<U>(), align_of::<U>())?;
         Ok(Buffer {
             object: self.object,
             element: PhantomData,
@@ -64,7 +66,15 @@ impl Buffer<u8> {
     }
 }
 
-fn check_whole(size: usize, element: usize) -> Result<()> {
+fn check_elements(buffer: &MemObject, element: usize, alignment: usize) -> Result<()> {
+    if !buffer.is_aligned_to(alignment) {
+        return refuse!(
+            InvalidInput,
+            "the buffer's host memory is aligned to {} bytes, and the elements need an alignment of {alignment}",
+            1usize << buffer.0.state().host_address.trailing_zeros()
+        );
+    }
+    let size = buffer.memory().size();
     if !size.is_multiple_of(element) {
         return refuse!(
             InvalidInput,

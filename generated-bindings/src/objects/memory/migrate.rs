@@ -18,6 +18,10 @@ impl<O: Options> Commands<O> {
         let mut raw = Vec::new();
         for object in objects {
             accesses.push(object.memory_for_commands()?.tracker.write());
+            // Some drivers lock each object of the list, so none may come twice.
+            if raw.contains(&object.0.raw()) {
+                continue;
+            }
             // An object that is left out still moves when it is used.
             if !self
                 .queue

@@ -4,6 +4,7 @@ mod allocator;
 mod buffer;
 mod fill;
 pub(crate) mod fill_plan;
+pub(crate) mod flags;
 mod location;
 mod map;
 #[cfg(feature = "cl12")]

@@ -15,6 +15,8 @@ pub(crate) struct MemObjectState {
     pub(crate) parent: Option<MemObject>,
     pub(super) sub_buffers: SubBufferClaims,
     pub(super) pooled: Option<Pooled>,
+    /// The address of the user's memory in which a buffer lives, or else zero.
+    pub(super) host_address: usize,
     /// False for a handle from a getter or from `MemObject::from_raw`, which allows only queries.
     takes_commands: bool,
     /// It holds the context, since on some drivers a released context is invalid even while it has memory.
@@ -40,6 +42,7 @@ impl MemObjectState {
             parent: None,
             sub_buffers: SubBufferClaims::new(),
             pooled: None,
+            host_address: 0,
             takes_commands: true,
             memory: Memory {
                 location: Location::of_object(raw),
@@ -147,6 +150,12 @@ impl MemObject {
     #[inline]
     pub(crate) fn memory(&self) -> &Memory {
         &self.0.state().memory
+    }
+
+    /// Whether the object starts at a multiple of `alignment`. Only the user's own memory may not.
+    #[inline]
+    pub(crate) fn is_aligned_to(&self, alignment: usize) -> bool {
+        self.0.state().host_address.is_multiple_of(alignment)
     }
 
     /// The memory of an object that a user has passed as a plain `MemObject`.

@@ -2,6 +2,7 @@
 
 use super::zeroing::MemoryZeroing;
 use super::{Buffer, Location, MemObjectState, Memory};
+use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::{allocation_size, bounded};
 use crate::raw::error::refuse;
 use crate::{Context, MemFlags, MemObject, Result, sys};
@@ -68,6 +69,9 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
         memory.tracker.view(bytes, Some(zeroing)),
     );
     state.parent = Some(parent.clone());
+    if parent.0.state().host_address != 0 {
+        state.host_address = parent.0.state().host_address + region.origin;
+    }
     // SAFETY: the sub-buffer comes with one reference.
     Ok(unsafe { MemObject::own_new(state, Some(keep)) })
 }
@@ -77,7 +81,8 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
 fn check_aligned(start: usize, context: &Context) -> Result<()> {
     let mut alignment = usize::MAX;
     for device in context.cached_devices() {
-        alignment = alignment.min((device.mem_base_addr_align()? as usize / 8).max(1));
+        let bits = if_answered(device.mem_base_addr_align())?.unwrap_or(8);
+        alignment = alignment.min((bits as usize / 8).max(1));
     }
     if !start.is_multiple_of(alignment) {
         return refuse!(

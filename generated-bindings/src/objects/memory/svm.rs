@@ -1,12 +1,14 @@
 //! Shared virtual memory: allocations whose addresses mean the same on host and device.
 
+use super::flags::{KERNEL_ACCESS, check_compatible};
 use super::storage::{Memory, Sealed, Storage};
 use super::{Location, PointerCalls, shared_ranges, zeroed_tracker};
 use crate::objects::order::enqueue;
+use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::allocation_size;
 use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
-use crate::{Context, DeviceSvmCapabilities, Error, ErrorCode, MemFlags, Result};
+use crate::{Context, Device, DeviceSvmCapabilities, Error, ErrorCode, MemFlags, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ptr::null_mut;
@@ -16,6 +18,8 @@ use std::sync::Arc;
 ///
 /// It takes the same commands as a buffer, and the host reaches it through their maps. Dropping it
 /// frees it after the last command that uses it.
+///
+/// One device of the context must have shared virtual memory. The others' queues cannot use it.
 #[doc(alias = "clSVMFree", alias = "clEnqueueSVMFree")]
 pub struct Svm<T> {
     block: Arc<Block>,
@@ -61,7 +65,7 @@ impl Context {
     /// Allocates coarse-grained shared virtual memory that holds a copy of `data`.
     pub fn svm_from<T: Pod>(&self, data: &[T]) -> Result<Svm<T>> {
         let mut svm = self.svm_zeroed(data.len())?;
-        self.service_commands(&self.cached_devices()[0])?
+        self.service_commands(capable_devices(self, MemFlags::READ_WRITE)?[0])?
             .write(&mut svm, 0, data)?;
         svm.memory().tracker.initialize_now()?;
         Ok(svm)
@@ -97,7 +101,9 @@ impl Block {
     #[inline]
     fn new(context: &Context, size: usize, alignment: usize, flags: MemFlags) -> Result<Self> {
         // A failed allocation has no code, so the likely causes are ruled out first.
-        check_supported(context, flags)?;
+        check_flags(flags)?;
+        let devices = capable_devices(context, flags)?;
+        context.check_allocation("shared virtual memory", size)?;
         let alignment = shared_ranges::alignment_argument(alignment)?;
         // SAFETY: the context is live.
         let raw = unsafe {
@@ -113,17 +119,40 @@ impl Block {
             raw,
             pointer_calls: Some(&CALLS),
         };
-        Ok(Self(Memory {
+        let block = Self(Memory {
             location,
-            tracker: zeroed_tracker(context, location, size, None),
+            tracker: zeroed_tracker(context, location, size, Some(devices[0])),
             is_read_only: flags.contains(MemFlags::READ_ONLY),
             context: context.clone(),
-        }))
+        });
+        if devices.len() < context.cached_devices().len() {
+            for device in devices {
+                block.0.tracker.confine_to(device.as_raw(), device.name()?);
+            }
+        }
+        Ok(block)
     }
 }
 
 #[inline]
-fn check_supported(context: &Context, flags: MemFlags) -> Result<()> {
+fn check_flags(flags: MemFlags) -> Result<()> {
+    let allowed = KERNEL_ACCESS | MemFlags::SVM_FINE_GRAIN_BUFFER | MemFlags::SVM_ATOMICS;
+    let other = flags.difference(allowed);
+    if !other.is_empty() {
+        return refuse!(
+            InvalidInput,
+            "shared virtual memory does not take {other:?}"
+        );
+    }
+    if flags.contains(MemFlags::SVM_ATOMICS) && !flags.contains(MemFlags::SVM_FINE_GRAIN_BUFFER) {
+        return refuse!(InvalidInput, "SVM_ATOMICS needs SVM_FINE_GRAIN_BUFFER");
+    }
+    check_compatible(flags)
+}
+
+/// The devices that have shared virtual memory with `flags`, or do not tell. There is at least one.
+#[inline]
+fn capable_devices(context: &Context, flags: MemFlags) -> Result<Vec<&Device>> {
     if context.cl().clSVMAlloc.is_none() {
         return Err(Error::missing("clSVMAlloc"));
     }
@@ -134,21 +163,30 @@ fn check_supported(context: &Context, flags: MemFlags) -> Result<()> {
     if flags.contains(MemFlags::SVM_ATOMICS) {
         needed |= DeviceSvmCapabilities::ATOMICS;
     }
+    let mut capable = Vec::new();
     for device in context.cached_devices() {
-        let is_offered = match device.svm_capabilities() {
+        match device.svm_capabilities() {
             // A device from before OpenCL 2.0, on a newer platform, does not know the query.
-            Err(error) if error.code() == Some(ErrorCode::INVALID_VALUE) => false,
-            capabilities => capabilities?.contains(needed),
-        };
-        if !is_offered {
-            return refuse!(
-                Unsupported,
-                "{} has no shared virtual memory with {needed:?}",
-                device.name()?
-            );
+            Err(error) if error.code() == Some(ErrorCode::INVALID_VALUE) => {}
+            answer => {
+                if if_answered(answer)?.is_none_or(|capabilities| capabilities.contains(needed)) {
+                    capable.push(device);
+                }
+            }
         }
     }
-    Ok(())
+    match context.cached_devices() {
+        _ if !capable.is_empty() => Ok(capable),
+        [device] => refuse!(
+            Unsupported,
+            "{} has no shared virtual memory with {needed:?}",
+            device.name()?
+        ),
+        _ => refuse!(
+            Unsupported,
+            "the context's devices have no shared virtual memory with {needed:?}"
+        ),
+    }
 }
 
 impl Drop for Block {

@@ -9,8 +9,8 @@ use crate::{Result, sys};
 
 #[derive(Default)]
 pub(super) struct Interop {
-    /// The address and the name of the only device that can reach the allocation.
-    device: Option<(usize, String)>,
+    /// The addresses and the names of the only devices that can reach the allocation. Empty for all.
+    devices: Vec<(usize, String)>,
     import: Option<Import>,
 }
 
@@ -41,8 +41,9 @@ impl Interop {
                 "this memory is shared with {api}, and is not acquired"
             );
         }
-        match &self.device {
-            Some((device, name)) if *device != timeline.device.addr() => refuse!(
+        let is_own = |(device, _): &(usize, String)| *device == timeline.device.addr();
+        match &self.devices[..] {
+            [(_, name), ..] if !self.devices.iter().any(is_own) => refuse!(
                 ContextMismatch,
                 "this memory was allocated for {name}, which is not the queue's device"
             ),
@@ -52,10 +53,10 @@ impl Interop {
 }
 
 impl Tracker {
-    /// Refuses commands from the queues of other devices. The allocation must be new.
+    /// Refuses commands from the queues of devices that this was not called with. The allocation must be new.
     #[inline]
     pub(crate) fn confine_to(&self, device: sys::cl_device_id, name: String) {
-        self.lock_history().interop.device = Some((device.addr(), name));
+        (self.lock_history().interop.devices).push((device.addr(), name));
     }
 
     /// Refuses every command until `object`, which is new, has been acquired from `api`.

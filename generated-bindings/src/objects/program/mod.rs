@@ -1,35 +1,116 @@
-//! Creating programs.
+//! Programs: creating, building and linking them.
+//!
+//! # Building again
+//!
+//! The specification lets a program be built again once it has no kernels. Drivers do not cope with
+//! that: some free the code under a launch that still runs, some keep the old code, and some never
+//! recover from a failed build. So a driver's program is built at most once for each device, and never
+//! after a kernel or a link has used it.
+//!
+//! A [`Program`] that is built again gets a new program of the driver's, made from its [`Origin`].
+//! Launches and recorded commands keep the old one, and need to tell nobody. Queries, new kernels and
+//! `as_raw` use the [`Current`] one. The first one stays in the handle, as the program's identity.
 
 mod binary;
 mod build;
+#[cfg(feature = "cl12")]
+mod compile;
+mod create;
+#[cfg(feature = "cl12")]
+mod link;
+mod query;
+mod replace;
+mod report;
+pub(crate) mod saved;
 
-use crate::objects::support::convert::{c_string, count};
-use crate::objects::support::handle::{Kind, Reference, State};
+use crate::objects::support::handle::{KeepAlive, Kind, Reference, State};
 use crate::objects::support::info::raw_query;
-use crate::{Context, Device, Platform, Program, Result, sys};
-use std::ffi::c_void;
-use std::sync::{Arc, Mutex, OnceLock};
+use crate::objects::support::sync::lock;
+use crate::{Context, Platform, Program, Result, sys};
+use build::Step;
+pub(crate) use query::RawProgram;
+use saved::Replies;
+use std::ffi::{CString, c_void};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) struct ProgramState {
-    pub(crate) context: Context,
-    /// Held while the program is built or its binaries are read: their sizes must not change meanwhile.
-    pub(crate) building: Mutex<Built>,
-    pub(crate) signatures: OnceLock<crate::objects::kernel::Signatures>,
-    /// Each kernel holds a clone.
+    context: Context,
+    origin: Origin,
+    pub(crate) language: Language,
+    /// Locked for the whole of a build and of a query, so that no query meets a build half done.
+    current: Mutex<Current>,
+    /// Each [`Kernel`](crate::Kernel) holds a clone.
     pub(crate) kernels: Arc<()>,
 }
 
-pub(crate) struct Built {
-    /// Whether clbind last made it an object or a library.
-    pub(crate) unlinked: bool,
+/// Creates a program of the driver's, which comes with one reference.
+type Create = Box<dyn Fn(&Context) -> Result<sys::cl_program> + Send + Sync>;
+
+/// What a program was created from.
+#[cfg_attr(
+    not(feature = "cl21"),
+    allow(dead_code, reason = "links came with OpenCL 1.2, and IL with 2.1")
+)]
+enum Origin {
+    Source(CString),
+    Il(Create),
+    Binaries(Create),
+    BuiltIn(Create),
+    /// With the programs that a library was linked from, where later links take those in its place.
+    #[cfg(feature = "cl12")]
+    Link(Vec<link::Input>),
+    /// Code outside clbind created it.
+    Foreign,
 }
 
+/// What a program's kernels were written in, which decides how far their argument info is trusted.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(
+    not(feature = "cl21"),
+    allow(dead_code, reason = "IL came with OpenCL 2.1")
+)]
+pub(crate) enum Language {
+    OpenClC,
+    Il,
+    /// A binary or a foreign program can be either.
+    Unknown,
+}
+
+/// The driver's program that a [`Program`] stands for now.
+pub(crate) struct Current {
+    raw: sys::cl_program,
+    /// Holds the reference to `raw`, unless that is the handle's own program.
+    pub(crate) replacement: Option<KeepAlive>,
+    /// The replacements whose raw handles a user has had, which must stay valid.
+    exposed: Vec<KeepAlive>,
+    /// Whether a kernel was made of it or a link has read it. It then never changes again.
+    pub(crate) is_used: bool,
+    /// The builds and compilations that it has had, failed ones included.
+    steps: Vec<Step>,
+    /// Sets the specialisation constants on a replacement.
+    constants: Option<Box<dyn replace::Constants>>,
+    /// If it was loaded from binaries, what the program that they came from had answered.
+    pub(crate) saved: Option<Arc<dyn Replies>>,
+}
+
+// SAFETY: `raw` is only given to the driver, whose commands on programs any thread may call.
+unsafe impl Send for Current {}
+
 impl ProgramState {
-    fn new(context: Context) -> Self {
+    fn new(context: Context, raw: sys::cl_program, origin: Origin, language: Language) -> Self {
         Self {
             context,
-            building: Mutex::new(Built { unlinked: false }),
-            signatures: OnceLock::new(),
+            origin,
+            language,
+            current: Mutex::new(Current {
+                raw,
+                replacement: None,
+                exposed: Vec::new(),
+                is_used: false,
+                steps: Vec::new(),
+                constants: None,
+                saved: None,
+            }),
             kernels: Arc::new(()),
         }
     }
@@ -43,167 +124,56 @@ impl State for ProgramState {
         // SAFETY: the program is live, and this query gives a context.
         let context =
             unsafe { raw_query!(platform.clGetProgramInfo(raw, CL_PROGRAM_CONTEXT)) }.handle()?;
-        Ok(Self::new(context))
+        Ok(Self::new(
+            context,
+            raw.cast(),
+            Origin::Foreign,
+            Language::Unknown,
+        ))
     }
 
     fn release(&mut self, reference: Reference) {
         self.context.release_child(reference);
     }
+
+    #[inline]
+    fn current_raw(&self, _: *mut c_void) -> *mut c_void {
+        let current = &mut *lock(&self.current);
+        if let Some(replacement) = &current.replacement
+            && !(current.exposed.last()).is_some_and(|last| Arc::ptr_eq(last, replacement))
+        {
+            current.exposed.push(replacement.clone());
+        }
+        current.raw.cast()
+    }
 }
 
 impl Context {
-    /// Compiles and links OpenCL C `source` for all the context's devices.
-    #[inline]
-    pub fn build(&self, source: &str, options: &str) -> Result<Program> {
-        let program = self.program(source)?;
-        program.build(&[], options)?;
-        Ok(program)
-    }
-
-    /// Creates a program from OpenCL C `source`, to be built, compiled or used as a header.
-    #[doc(alias = "clCreateProgramWithSource")]
-    pub fn program(&self, source: &str) -> Result<Program> {
-        // `include_str!` keeps a byte order mark, which not every compiler skips.
-        let source = c_string(source.trim_start_matches('\u{FEFF}'), "the source")?;
-        // SAFETY: the one string is terminated, and the program comes with one reference.
-        unsafe {
-            Ok(self.own_program(self.cl().clCreateProgramWithSource(
-                self.as_raw(),
-                1,
-                &mut source.as_ptr(),
-                std::ptr::null(),
-            )?))
-        }
-    }
-
-    /// Creates a program from an intermediate language such as SPIR-V, to be built or compiled.
-    ///
-    /// # Safety
-    /// `il` must be a valid module: drivers need not validate it.
-    #[cfg(feature = "cl21")]
-    #[doc(alias = "clCreateProgramWithIL")]
-    #[inline]
-    pub unsafe fn program_from_il(&self, il: &[u8]) -> Result<Program> {
-        // SAFETY: the module is valid, and the program comes with one reference.
-        unsafe {
-            Ok(self.own_program(self.cl().clCreateProgramWithIL(
-                self.as_raw(),
-                il.as_ptr().cast(),
-                il.len(),
-            )?))
-        }
-    }
-
-    /// Creates a program from kernels that are built into `devices`, or if that is empty into all the context's.
-    #[cfg(feature = "cl12")]
-    #[doc(alias = "clCreateProgramWithBuiltInKernels")]
-    #[inline]
-    pub fn program_from_built_ins(&self, devices: &[Device], names: &[&str]) -> Result<Program> {
-        let devices = if devices.is_empty() {
-            self.cached_devices()
-        } else {
-            devices
-        };
-        let (count, ids) = self.device_ids(devices)?;
-        let joined = c_string(&names.join(";"), "a kernel name")?;
-        if names.is_empty() {
-            return crate::raw::error::refuse!(InvalidInput, "a program needs at least one kernel");
-        }
-        // Some drivers take any name, and crash later.
-        for device in devices {
-            let known = device.built_in_kernel_list()?;
-            if let Some(name) = names
-                .iter()
-                .find(|&name| !known.iter().any(|other| other == name))
-            {
-                return crate::raw::error::refuse!(
-                    InvalidInput,
-                    "{} has no built-in kernel `{name}`; it has [{}]",
-                    device.name()?,
-                    known.join(", ")
-                );
-            }
-        }
-        // SAFETY: the devices are the context's, and the program comes with one reference.
-        unsafe {
-            let raw = self.cl().clCreateProgramWithBuiltInKernels(
-                self.as_raw(),
-                count,
-                ids.as_ptr(),
-                joined.as_ptr(),
-            )?;
-            Ok(self.own_program(raw))
-        }
-    }
-
     /// # Safety
     /// The caller must own a reference to `raw`, a program of this context.
-    pub(crate) unsafe fn own_program(&self, raw: sys::cl_program) -> Program {
+    unsafe fn own_program(
+        &self,
+        raw: sys::cl_program,
+        origin: Origin,
+        language: Language,
+    ) -> Program {
+        let state = ProgramState::new(self.clone(), raw, origin, language);
         // SAFETY: the caller hands over its reference.
-        unsafe {
-            Program::own(
-                self.cached_platform(),
-                raw.cast(),
-                ProgramState::new(self.clone()),
-            )
-        }
-    }
-
-    /// The number and the handles of `devices`, if they are the context's.
-    fn device_ids(&self, devices: &[Device]) -> Result<(u32, Vec<sys::cl_device_id>)> {
-        let mut ids = Vec::new();
-        for device in devices {
-            self.check_has_device(device)?;
-            ids.push(device.as_raw());
-        }
-        Ok((count(ids.len())?, ids))
+        unsafe { Program::own(self.cached_platform(), raw.cast(), state) }
     }
 }
 
 impl Program {
-    /// Sets a specialisation constant of an IL program for its next build. A `bool` is one byte.
-    #[cfg(feature = "cl22")]
-    #[doc(alias = "clSetProgramSpecializationConstant")]
-    pub fn specialize<T: bytemuck::NoUninit>(&self, id: u32, value: T) -> Result<()> {
-        let _building = crate::objects::support::sync::lock(&self.0.state().building);
-        // Some drivers abort on any other program.
-        if self
-            .cached_context()
-            .cl()
-            .clSetProgramSpecializationConstant
-            .is_some()
-            && self.il()?.is_empty()
-        {
-            return crate::raw::error::refuse!(
-                InvalidInput,
-                "only a program from IL has specialisation constants"
-            );
-        }
-        // SAFETY: the driver copies the value, whose size it is told.
-        unsafe {
-            self.cached_context()
-                .cl()
-                .clSetProgramSpecializationConstant(
-                    self.as_raw(),
-                    id,
-                    size_of::<T>(),
-                    (&raw const value).cast(),
-                )
-        }
-    }
-
     /// Runs `callback` on clbind's callback thread once the driver has released the program. Few drivers allow it.
     #[cfg(feature = "cl22")]
     #[doc(alias = "clSetProgramReleaseCallback")]
     pub fn on_release(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
+        let cl = self.cached_context().cl();
+        let _current = self.lock_current();
         // SAFETY: the program is live, and the driver calls back exactly once.
         unsafe {
             crate::objects::wait::callback::on_destruction(Box::new(callback), &|notify, data| {
-                self.cached_context().cl().clSetProgramReleaseCallback(
-                    self.as_raw(),
-                    Some(notify),
-                    data,
-                )
+                cl.clSetProgramReleaseCallback(self.0.raw(), Some(notify), data)
             })
         }
     }
@@ -212,5 +182,23 @@ impl Program {
     #[inline]
     pub(crate) fn cached_context(&self) -> &Context {
         &self.0.state().context
+    }
+
+    /// The program's getters take this lock too, so its holder must query through [`raw`](Self::raw).
+    #[inline]
+    pub(crate) fn lock_current(&self) -> MutexGuard<'_, Current> {
+        lock(&self.0.state().current)
+    }
+
+    /// The driver's program in `current`, which must be this program's.
+    #[inline]
+    pub(crate) fn raw<'a>(&'a self, current: &'a Current) -> RawProgram<'a> {
+        // SAFETY: the handle or the replacement holds a reference, and both are borrowed.
+        unsafe { RawProgram::new(self.cached_context(), current.raw) }
+    }
+
+    #[inline]
+    fn origin(&self) -> &Origin {
+        &self.0.state().origin
     }
 }

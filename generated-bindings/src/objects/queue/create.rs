@@ -1,6 +1,7 @@
 //! Creating queues.
 
 use super::QueueState;
+use super::properties::check_flags;
 #[cfg(feature = "cl20")]
 use crate::QueueProperties;
 use crate::objects::order::ServiceQueue;
@@ -48,6 +49,14 @@ impl Context {
         if has_only_flags {
             return self.queue_on(device, flags);
         }
+        if self.cl().clCreateCommandQueueWithProperties.is_none() {
+            return Err(crate::Error::missing("clCreateCommandQueueWithProperties"));
+        }
+        self.check_has_device(device)?;
+        properties.0.check()?;
+        for entry in properties.as_raw().chunks_exact(2) {
+            super::properties::check_property(device, flags, entry[0], entry[1])?;
+        }
         let raw = self.create_queue_with(device, flags, properties)?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
         Ok(unsafe { self.own_queue(raw, device, flags) })
@@ -67,6 +76,7 @@ impl Context {
             );
         }
         self.check_has_device(device)?;
+        check_flags(device, flags)?;
         // SAFETY: the context is live, and the device is one of its own.
         unsafe {
             self.cl()
@@ -83,14 +93,7 @@ impl Context {
         properties: &QueueProperties,
     ) -> Result<sys::cl_command_queue> {
         self.check_has_device(device)?;
-        // Some drivers end the process instead of refusing.
-        if super::is_on_device(flags) && device.max_on_device_queues()? == 0 {
-            return crate::raw::error::refuse!(
-                Unsupported,
-                "{} has no on-device queues",
-                device.name()?
-            );
-        }
+        check_flags(device, flags)?;
         // SAFETY: the device is the context's, and the list is terminated.
         unsafe {
             self.cl().clCreateCommandQueueWithProperties(

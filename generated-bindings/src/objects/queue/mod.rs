@@ -4,6 +4,7 @@ mod commands;
 mod create;
 mod marker;
 mod options;
+mod properties;
 mod scope;
 
 pub use commands::Commands;

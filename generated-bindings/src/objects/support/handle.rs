@@ -108,6 +108,12 @@ pub(crate) trait State: Sized + Send + Sync + 'static {
     fn prepare_for_raw_use(&self) -> Result<()> {
         Ok(())
     }
+
+    /// The raw handle that a user gets. A program that is built again leaves its `first` one behind.
+    #[inline(always)]
+    fn current_raw(&self, first: *mut c_void) -> *mut c_void {
+        first
+    }
 }
 
 impl State for () {
@@ -231,7 +237,7 @@ impl<S: State> Handle<S> {
     #[inline]
     pub(crate) fn raw_for_user<T>(&self) -> *mut T {
         match self.0.state.prepare_for_raw_use() {
-            Ok(()) => self.raw(),
+            Ok(()) => self.0.state.current_raw(self.0.raw).cast(),
             Err(_) => std::ptr::null_mut(),
         }
     }

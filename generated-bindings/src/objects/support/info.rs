@@ -13,6 +13,7 @@ pub(crate) struct Query<F> {
     platform: Platform,
     name: u32,
     fetch: F,
+    asks_for_size: bool,
 }
 
 #[cfg_attr(
@@ -31,7 +32,16 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
             platform,
             name,
             fetch,
+            asks_for_size: false,
         }
+    }
+
+    /// Never guesses the size of a name. For an object of a context, a driver reports a guess that is
+    /// too small to the context's listener, as an error of the user's.
+    #[inline(always)]
+    pub(crate) fn asking_for_size(mut self) -> Self {
+        self.asks_for_size = true;
+        self
     }
 
     /// A zeroed `T` as the driver filled it, and the size that it reported.
@@ -108,6 +118,9 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
     /// A name, version or list, up to its first NUL and without the spaces that pad it.
     #[inline]
     pub(crate) fn name(self) -> Result<String> {
+        if self.asks_for_size {
+            return Ok(trimmed(&self.array::<u8>()?));
+        }
         // Most fit, which saves the call that asks for the size.
         const ROOM: usize = 128;
         let mut short = [0u8; ROOM];
@@ -198,7 +211,8 @@ pub(crate) fn trimmed(bytes: &[u8]) -> String {
 #[inline]
 fn ascii_length(bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (mut rest, mut length) = (bytes, 0);
+    let mut rest = bytes;
+    let mut length = 0;
     while let Some((word, later)) = rest.split_first_chunk() {
         let word = u64::from_le_bytes(*word);
         // The top bit of each byte that is zero or not ASCII; exact up to the first.

@@ -86,3 +86,25 @@ pub(super) fn remove(key: Key) {
         entries.remove(index);
     }
 }
+
+/// Lets [`find`] return an object for a further raw handle, until this is dropped.
+pub(crate) struct Alias(Key);
+
+impl Alias {
+    /// `S` is the type of `object`'s state.
+    pub(crate) fn new<S: 'static>(platform: Platform, raw: *mut c_void, object: KeepAlive) -> Self {
+        let key = Key::new::<S>(platform, raw);
+        insert(key, object);
+        Self(key)
+    }
+}
+
+impl Drop for Alias {
+    #[inline]
+    fn drop(&mut self) {
+        let mut entries = lock(&ENTRIES);
+        if let Ok(index) = search(&entries, self.0) {
+            entries.remove(index);
+        }
+    }
+}

@@ -10,6 +10,7 @@ use crate::objects::support::handle::{Kind, State};
 use crate::raw::error::refuse;
 use std::ffi::{c_char, c_void};
 
+pub(crate) use crate::objects::support::check::check_defined;
 pub(crate) use crate::objects::support::convert::pointer_or_null as pointer;
 pub(crate) use crate::objects::support::handle::same_platform;
 
@@ -62,7 +63,7 @@ pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> &'a [T] {
     if first.is_null() {
         &[]
     } else {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is not null, so the caller has promised `count` elements that last for `'a`.
         unsafe { std::slice::from_raw_parts(first, count) }
     }
 }
@@ -139,7 +140,8 @@ pub(crate) unsafe fn own<K: Kind>(platform: Platform, raw: *mut c_void) -> Resul
             std::any::type_name::<K>()
         );
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: `raw` is not null, so it is a live object of this kind. The caller's reference is either
+    // handed to the wrapper or released.
     unsafe {
         match K::State::adopt(platform, raw) {
             Ok(state) => Ok(K::own(platform, raw, state)),
@@ -152,7 +154,7 @@ pub(crate) unsafe fn own<K: Kind>(platform: Platform, raw: *mut c_void) -> Resul
 /// As for [`own`], for each handle.
 pub(crate) unsafe fn own_all<K: Kind, T>(platform: Platform, raw: Vec<*mut T>) -> Result<Vec<K>> {
     // Every one is taken over before the first failure is reported, so that none leaks.
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller owns a reference to each handle, and each is taken over once.
     let owned: Vec<_> = raw
         .into_iter()
         .map(|raw| unsafe { own(platform, raw.cast()) })

@@ -1,5 +1,7 @@
 //! Finds the OpenCL library and fills its table of functions.
 
+#[cfg(any(target_os = "android", test))]
+mod android;
 mod platforms;
 pub(crate) mod reply;
 
@@ -48,7 +50,7 @@ pub fn library() -> Result<&'static Functions> {
 /// The file must be an OpenCL library: loading it runs its code.
 #[inline]
 pub unsafe fn load_library(path: &OsStr) -> Result<()> {
-    // SAFETY: the caller vouches for the file.
+    // SAFETY: the caller has promised that the file is an OpenCL library, so its symbols are OpenCL's.
     unsafe { install(open_first(&[path])?) }
 }
 
@@ -59,7 +61,7 @@ pub unsafe fn load_library(path: &OsStr) -> Result<()> {
 pub unsafe fn load_with(
     resolve: impl Fn(&CStr) -> *mut c_void + Send + Sync + 'static,
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: `install` asks of `resolve` exactly what this function's caller has promised.
     unsafe { install(Box::new(resolve)) }
 }
 
@@ -67,7 +69,7 @@ pub unsafe fn load_with(
 /// As for [`load_with`].
 #[inline]
 unsafe fn install(resolve: Resolver) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has promised that `resolve` gives OpenCL's functions, valid for good.
     match LIBRARY.set(unsafe { Library::new(resolve) }) {
         Ok(()) => Ok(()),
         Err(_) => refuse!(InvalidInput, "an OpenCL library is already in use"),
@@ -88,7 +90,8 @@ impl Library {
     /// As for [`load_with`].
     #[inline]
     unsafe fn new(resolve: Resolver) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has promised that each address is null or the function of that name, so
+        // it has the signature of its slot.
         let functions = unsafe { Functions::load(&mut |name, _| resolve(name)) };
         Self { resolve, functions }
     }
@@ -102,7 +105,8 @@ fn default_resolver() -> Result<Resolver> {
 
 #[cfg(not(feature = "link"))]
 fn default_resolver() -> Result<Resolver> {
-    // Bare names, since Android blocks absolute paths; on macOS the framework is no file on disk.
+    // Android blocks absolute paths, so its names are bare. macOS loads the framework from a cache of the
+    // system's, so the path need not exist.
     let usual: &[&OsStr] = if cfg!(windows) {
         &["OpenCL.dll".as_ref()]
     } else if cfg!(target_vendor = "apple") {
@@ -110,6 +114,8 @@ fn default_resolver() -> Result<Resolver> {
     } else if cfg!(target_os = "android") {
         &[
             "libOpenCL.so".as_ref(),
+            "libOpenCL-pixel.so".as_ref(),
+            "libOpenCL-car.so".as_ref(),
             "libGLES_mali.so".as_ref(),
             "libmali.so".as_ref(),
             "libPVROCL.so".as_ref(),
@@ -144,10 +150,14 @@ fn resolver_of(library: libloading::Library) -> Option<Resolver> {
         Ok(symbol) => *symbol,
         Err(_) => null_mut(),
     };
+    let resolve: Resolver = Box::new(resolve);
+    // SAFETY: the library is never unloaded, and was opened as an OpenCL library.
+    #[cfg(target_os = "android")]
+    let resolve = unsafe { android::through_lookup_function(resolve) };
     if resolve(c"clGetPlatformIDs").is_null() {
         return None;
     }
-    Some(Box::new(resolve))
+    Some(resolve)
 }
 
 /// # Safety
@@ -155,7 +165,8 @@ fn resolver_of(library: libloading::Library) -> Option<Resolver> {
 unsafe fn open_first(names: &[&OsStr]) -> Result<Resolver> {
     let mut tried = String::new();
     for &name in names {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has promised that a file of this name is an OpenCL library, whose start-up
+        // code is sound to run.
         let reason = match unsafe { libloading::Library::new(name) } {
             Ok(library) => match resolver_of(library) {
                 Some(resolve) => return Ok(resolve),
@@ -167,10 +178,15 @@ unsafe fn open_first(names: &[&OsStr]) -> Result<Resolver> {
         };
         tried += &format!("\n  {}: {reason}", name.display());
     }
+    let advice = if cfg!(target_os = "android") {
+        "From Android 12 on, an app can load only the libraries that its manifest names, as in \
+         <uses-native-library android:name=\"libOpenCL.so\" android:required=\"false\"/>."
+    } else {
+        "Install your GPU vendor's driver, or a CPU one (on Debian and Ubuntu: ocl-icd-libopencl1 and \
+         pocl-opencl-icd), or set CLBIND_LIBRARY to the library's path."
+    };
     refuse!(
         NoLibrary,
-        "no OpenCL library could be loaded. Tried:{tried}\nInstall your GPU vendor's driver, or a \
-         CPU one (on Debian and Ubuntu: ocl-icd-libopencl1 and pocl-opencl-icd), or set \
-         CLBIND_LIBRARY to the library's path."
+        "no OpenCL library could be loaded. Tried:{tried}\n{advice}"
     )
 }

@@ -27,6 +27,8 @@ unsafe impl Send for PlatformTable {}
 unsafe impl Sync for PlatformTable {}
 
 /// Every platform with its table; empty when the loader finds no driver.
+///
+/// A platform that does not tell its version is left out, unless that holds for all.
 pub fn platforms() -> Result<&'static [PlatformTable]> {
     static PLATFORMS: OnceLock<Vec<PlatformTable>> = OnceLock::new();
     // Several drivers crash when two threads enumerate for the first time.
@@ -47,11 +49,20 @@ fn enumerate(library: &Library) -> Result<Vec<PlatformTable>> {
     let ids =
         unsafe { reply::handles(&|room, ids, count| cl.clGetPlatformIDs(room, ids.cast(), count)) };
     let mut tables = Vec::new();
+    let mut failure = None;
     for id in &empty_on(NO_DRIVER, ids)? {
         // SAFETY: the library has just listed this platform.
-        tables.push(unsafe { PlatformTable::new(library, id.cast())? });
+        let table = || unsafe { PlatformTable::new(library, id.cast()) };
+        // The list is kept for good, so one failed call must not take a platform out of it.
+        match table().or_else(|_| table()) {
+            Ok(table) => tables.push(table),
+            Err(error) => failure = Some(error),
+        }
     }
-    Ok(tables)
+    match failure {
+        Some(error) if tables.is_empty() => Err(error),
+        _ => Ok(tables),
+    }
 }
 
 impl PlatformTable {
@@ -59,13 +70,13 @@ impl PlatformTable {
     /// `id` must be one of `library`'s platforms.
     unsafe fn new(library: &Library, id: cl_platform_id) -> Result<Self> {
         let cl = &library.functions;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has promised that `id` is a platform of this library.
         let text = unsafe { platform_text(cl, id, sys::CL_PLATFORM_VERSION)? };
         let version = Version::find_in(&text).unwrap_or(Version::new(1, 0, 0));
         // Listing devices starts them up, so it waits until an extension feature needs it.
         let mut advertised = None;
         let mut lookup = |name: &'static CStr, origin| {
-            // SAFETY: the caller's promise.
+            // SAFETY: `id` is a platform of this library, and has just reported that version.
             let from_driver = || unsafe { driver_address(library, id, version, name) };
             let exported = || (library.resolve)(name);
             match origin {
@@ -78,23 +89,18 @@ impl PlatformTable {
                     unsafe { cl.clGetExtensionFunctionAddress(name.as_ptr()) }.unwrap_or(null_mut())
                 }),
                 Origin::Extension(names) => {
-                    // SAFETY: the caller's promise.
-                    match advertised.get_or_insert_with(|| unsafe { extensions(cl, id) }) {
-                        Ok(list)
-                            if list
-                                .split_ascii_whitespace()
-                                .any(|name| names.contains(&name)) =>
-                        {
-                            or_else(from_driver(), &exported)
-                        }
-                        _ => null_mut(),
+                    // SAFETY: the caller has promised that `id` is a platform of this library.
+                    let list = advertised.get_or_insert_with(|| unsafe { extensions(cl, id) });
+                    let mut list = list.split_ascii_whitespace();
+                    match list.any(|name| names.contains(&name)) {
+                        true => or_else(from_driver(), &exported),
+                        false => null_mut(),
                     }
                 }
             }
         };
         // SAFETY: each address is the library's or the driver's own answer for that name.
         let functions = unsafe { Functions::load(&mut lookup) };
-        advertised.transpose()?;
         Ok(Self {
             id,
             version,
@@ -137,7 +143,8 @@ impl PlatformTable {
         // Drivers start their devices on the first listing, and not all guard that against threads.
         static LISTING: Mutex<()> = Mutex::new(());
         let _alone = LISTING.lock();
-        // SAFETY: the caller's promise, and the driver gets the room that it is told of.
+        // SAFETY: the caller has promised that `id` is a platform of `cl`, and the driver gets the room
+        // that it is told of.
         let ids = unsafe {
             reply::handles(&|room, ids, count| {
                 cl.clGetDeviceIDs(id, types, room, ids.cast(), count)
@@ -167,26 +174,35 @@ unsafe fn platform_text(
     id: cl_platform_id,
     query: sys::cl_platform_info,
 ) -> Result<String> {
-    // SAFETY: the caller's promise, and the driver gets the room that it is told of.
+    // SAFETY: the caller has promised that `id` is a platform of `cl`, and the driver gets the room
+    // that it is told of.
     unsafe { reply::text(&|room, place, size| cl.clGetPlatformInfo(id, query, room, place, size)) }
 }
 
 /// The extensions of the platform and of all its devices, in one string.
 ///
+/// A platform whose devices cannot be listed is still a platform, with the extensions that it has told.
+///
 /// # Safety
 /// `id` must be a platform of `cl`.
-unsafe fn extensions(cl: &Functions, id: cl_platform_id) -> Result<String> {
-    // SAFETY: the caller's promise, and the driver gets the room that it is told of.
-    unsafe {
-        let mut list = platform_text(cl, id, sys::CL_PLATFORM_EXTENSIONS)?;
+unsafe fn extensions(cl: &Functions, id: cl_platform_id) -> String {
+    let mut list = String::new();
+    // SAFETY: the caller has promised that `id` is a platform of `cl`, the devices are those that it has
+    // just listed, and the driver gets the room that it is told of.
+    let mut add_all = || unsafe {
+        list.push(' ');
+        list += &platform_text(cl, id, sys::CL_PLATFORM_EXTENSIONS)?;
         for device in &PlatformTable::device_ids(cl, id, sys::CL_DEVICE_TYPE_ALL)? {
             list.push(' ');
             list += &reply::text(&|room, place, size| {
                 cl.clGetDeviceInfo(device.cast(), sys::CL_DEVICE_EXTENSIONS, room, place, size)
             })?;
         }
-        Ok(list)
-    }
+        Ok(())
+    };
+    // The table is kept for good, so one failed call must not take extensions out of it.
+    let _: Result<()> = add_all().or_else(|_: crate::Error| add_all());
+    list
 }
 
 /// # Safety

@@ -18,7 +18,8 @@ pub(crate) unsafe fn array<T>(fetch: Fetch<'_>) -> Result<Vec<T>> {
         Ok(()) => items.as_mut_ptr().cast(),
         Err(_) => null_mut(),
     };
-    // SAFETY: the caller's promise, and `fill` gives the number of reserved elements that it initialised.
+    // SAFETY: the caller has promised that `fetch` stays within its room, and that any bytes are a `T`.
+    // `fill` gives the number of reserved elements that it has initialised.
     unsafe {
         let count = fill(fetch, size_of::<T>(), &mut reserve)?;
         items.set_len(count);
@@ -70,7 +71,7 @@ fn whole_elements(size: usize, room: usize, element: usize) -> Result<usize> {
 /// `fetch` must stay within the room that it is given.
 #[inline]
 pub(crate) unsafe fn text(fetch: Fetch<'_>) -> Result<String> {
-    // SAFETY: any byte is a `u8`; the rest is the caller's promise.
+    // SAFETY: any byte is a `u8`, and the caller has promised that `fetch` stays within its room.
     let reply = unsafe { array::<u8>(fetch)? };
     let mut bytes = Vec::with_capacity(reply.len());
     for &byte in &reply {
@@ -88,7 +89,8 @@ pub(crate) unsafe fn text(fetch: Fetch<'_>) -> Result<String> {
 pub(crate) unsafe fn counted<T>(
     fetch: &dyn Fn(u32, *mut T, *mut u32) -> Result<()>,
 ) -> Result<Vec<T>> {
-    // SAFETY: the caller's promise; `array` passes a valid `size`.
+    // SAFETY: the caller has promised that any bytes are a `T`, and that `fetch` writes at most `count`
+    // of them, which fit the room. `array` passes a valid `size`.
     unsafe {
         array(&|room, place, size| {
             let mut count = (room / size_of::<T>()) as u32;
@@ -107,6 +109,6 @@ pub(crate) unsafe fn counted<T>(
 pub(crate) unsafe fn handles(
     fetch: &dyn Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
 ) -> Result<Vec<*mut c_void>> {
-    // SAFETY: any bytes are a pointer; the rest is the caller's promise.
+    // SAFETY: any bytes are a pointer, and the caller has promised that `fetch` stays within its room.
     unsafe { counted(fetch) }
 }

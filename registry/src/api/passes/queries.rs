@@ -144,6 +144,7 @@ fn command(
             receiver,
             arguments,
             takes_input,
+            call_by_hand: entry.call_by_hand,
             queries: Vec::new(),
             gate: command.gate,
         }),

@@ -114,6 +114,9 @@ pub(super) fn info(state: &mut State, _: &Call, handle: usize, query: u32) -> Ou
         | CL_DEVICE_PIPE_SUPPORT => boolean(true),
         CL_DEVICE_ADDRESS_BITS => value(usize::BITS),
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => value(BASE_ALIGNMENT as u32 * 8),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE if state.has_quirk("allocation_limit_is_too_low") => {
+            value(2u64 << 20)
+        }
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => value(LARGEST_ALLOCATION as u64),
         CL_DEVICE_GLOBAL_MEM_SIZE => value(4 * LARGEST_ALLOCATION as u64),
         CL_DEVICE_LOCAL_MEM_SIZE => value(1u64 << 16),

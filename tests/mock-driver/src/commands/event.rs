@@ -120,5 +120,7 @@ pub(super) fn profiling_info(
     require(available, CL_PROFILING_INFO_NOT_AVAILABLE)?;
     let stages = CL_PROFILING_COMMAND_QUEUED..=CL_PROFILING_COMMAND_COMPLETE;
     require(stages.contains(&query), CL_INVALID_VALUE)?;
-    Ok(value(queued_at + 1000 * u64::from(query - stages.start())))
+    let time = queued_at + 1000 * u64::from(query - stages.start());
+    let in_ticks = state.has_quirk("profiling_counts_ticks");
+    Ok(value(if in_ticks { time * 3 / 125 } else { time }))
 }

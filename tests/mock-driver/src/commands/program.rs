@@ -8,6 +8,7 @@ use clbind::sys::*;
 use super::source::{self, BUILT_IN_KERNELS, Signature};
 use super::{device, notification};
 use crate::call::{read_list, read_text, write_list};
+use crate::entry::clbind_mock_with_state;
 use crate::objects::Body;
 use crate::reply::{Reply, info, list, text, value};
 use crate::state::{Outcome, State, require};
@@ -22,6 +23,8 @@ pub(crate) struct Program {
     builds: BTreeMap<usize, Build>,
     /// Whether it, or all that was linked into it, came from source.
     from_source: bool,
+    /// Whether it was linked from programs that all have argument info.
+    inherits_argument_info: bool,
 }
 
 #[derive(Clone)]
@@ -54,6 +57,15 @@ impl Program {
         self.executable().map(|_| source::kernels(&self.code))
     }
 
+    pub(crate) fn has_kernels(&self) -> bool {
+        !source::kernels(&self.code).is_empty()
+    }
+
+    fn was_asked_for_argument_info(&self) -> bool {
+        let asked = |build: &Build| build.options.contains("-cl-kernel-arg-info");
+        self.inherits_argument_info || self.builds.values().any(asked)
+    }
+
     pub(crate) fn has_kernel_without_parameters(&self) -> bool {
         source::kernels(&self.code)
             .iter()
@@ -61,9 +73,8 @@ impl Program {
     }
 
     pub(super) fn has_argument_info(&self, when: ArgumentInfo) -> bool {
-        let asked = |build: &Build| build.options.contains("-cl-kernel-arg-info");
         match when {
-            ArgumentInfo::WithOption => self.from_source && self.executable().is_ok_and(asked),
+            ArgumentInfo::WithOption => self.from_source && self.was_asked_for_argument_info(),
             when => when == ArgumentInfo::Always,
         }
     }
@@ -85,6 +96,7 @@ fn create(state: &mut State, call: &Call, code: String, from_source: bool) -> Ou
         devices,
         builds: BTreeMap::new(),
         from_source,
+        inherits_argument_info: false,
     });
     Ok(state.create(Some(call), "cl_program", vec![context], body))
 }
@@ -175,11 +187,7 @@ fn translate(state: &mut State, call: &Call, handle: usize, product: u32) -> Out
             Some(_) => Build::new(CL_BUILD_ERROR, CL_PROGRAM_BINARY_TYPE_NONE),
             None => Build::new(CL_BUILD_SUCCESS, product),
         };
-        let is_skipped = !succeeded
-            && state
-                .config
-                .quirks
-                .contains(&"build_stops_at_first_failure");
+        let is_skipped = !succeeded && state.has_quirk("build_stops_at_first_failure");
         succeeded &= failure.is_none();
         build.options = call.text("options").into();
         build.log = failure.filter(|_| !is_skipped).unwrap_or_default();
@@ -211,19 +219,30 @@ pub(super) fn build(state: &mut State, call: &Call) -> Outcome {
 
 pub(super) fn link(state: &mut State, call: &Call) -> Outcome {
     require(call.get("num_input_programs") > 0, CL_INVALID_VALUE)?;
-    let (mut code, mut from_source) = (String::new(), true);
+    let mut code = String::new();
+    let mut from_source = true;
+    let mut has_argument_info = !state.has_quirk("link_drops_arg_info");
     for &input in call.items("input_programs") {
         let input = state.program(input)?;
         code += &input.code;
         from_source &= input.from_source;
+        has_argument_info &= input.was_asked_for_argument_info();
     }
     let product = match call.text("options").contains("-create-library") {
         true => CL_PROGRAM_BINARY_TYPE_LIBRARY,
         false => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
     };
+    has_argument_info &=
+        product != CL_PROGRAM_BINARY_TYPE_LIBRARY || !state.has_quirk("library_drops_arg_info");
     let handle = create(state, call, code, from_source)?;
+    state.program(handle)?.inherits_argument_info = has_argument_info;
     if translate(state, call, handle, product)? {
         return Ok(handle);
+    }
+    if state.has_quirk("link_log_only_in_callback") {
+        let release = move || clbind_mock_with_state(&mut |state| state.release(handle));
+        state.callbacks.push(Box::new(release));
+        return Err(CL_LINK_PROGRAM_FAILURE);
     }
     // The caller gets the program all the same, to read the logs from and to release.
     state.failed_link = handle;

@@ -188,14 +188,14 @@ pub const WRAPPERS: &[fn(&Fixture) -> TestResult] = &[
 fn get_device_ids_from_d3d10_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d10Sharing::for_platform(fixture.platform)?;
     let platform = fixture.platform;
-    let d3d_device_source = made_up(101);
+    let d3d_device_source = made_up(16401);
     let d3d_object = made_up(102);
-    let d3d_device_set = made_up(103);
+    let d3d_device_set = made_up(16403);
     let expected = Vec::from([
         ("platform", Expected::Bits(address(platform.as_raw()))),
-        ("d3d_device_source", Expected::Bits(101)),
+        ("d3d_device_source", Expected::Bits(16401)),
         ("d3d_object", Expected::Bits(102)),
-        ("d3d_device_set", Expected::Bits(103)),
+        ("d3d_device_set", Expected::Bits(16403)),
         ("num_entries", Expected::Bits(0)),
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
@@ -220,11 +220,11 @@ fn get_device_ids_from_d3d10_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d10_buffer_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d10Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
@@ -240,12 +240,12 @@ fn create_from_d3d10_buffer_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d10_texture2d_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d10Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let subresource = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
@@ -264,12 +264,12 @@ fn create_from_d3d10_texture2d_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d10_texture3d_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d10Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let subresource = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
@@ -360,14 +360,14 @@ fn enqueue_release_d3d10_objects_khr(fixture: &Fixture) -> TestResult {
 fn get_device_ids_from_d3d11_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d11Sharing::for_platform(fixture.platform)?;
     let platform = fixture.platform;
-    let d3d_device_source = made_up(101);
+    let d3d_device_source = made_up(16410);
     let d3d_object = made_up(102);
-    let d3d_device_set = made_up(103);
+    let d3d_device_set = made_up(16412);
     let expected = Vec::from([
         ("platform", Expected::Bits(address(platform.as_raw()))),
-        ("d3d_device_source", Expected::Bits(101)),
+        ("d3d_device_source", Expected::Bits(16410)),
         ("d3d_object", Expected::Bits(102)),
-        ("d3d_device_set", Expected::Bits(103)),
+        ("d3d_device_set", Expected::Bits(16412)),
         ("num_entries", Expected::Bits(0)),
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
@@ -392,11 +392,11 @@ fn get_device_ids_from_d3d11_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d11_buffer_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d11Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
@@ -412,12 +412,12 @@ fn create_from_d3d11_buffer_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d11_texture2d_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d11Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let subresource = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
@@ -436,12 +436,12 @@ fn create_from_d3d11_texture2d_khr(fixture: &Fixture) -> TestResult {
 fn create_from_d3d11_texture3d_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrD3d11Sharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let subresource = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
         ("subresource", Expected::Bits(103)),
     ]);
@@ -534,13 +534,13 @@ fn get_device_ids_from_dx9_media_adapter_khr(fixture: &Fixture) -> TestResult {
     let platform = fixture.platform;
     let media_adapter_type = [made_up(102); 1];
     let media_adapters = made_up(103);
-    let media_adapter_set = made_up(104);
+    let media_adapter_set = made_up(8227);
     let expected = Vec::from([
         ("platform", Expected::Bits(address(platform.as_raw()))),
         ("num_media_adapters", Expected::Bits(1)),
         ("media_adapter_type", Expected::Bits(address(media_adapter_type.as_ptr()))),
         ("media_adapters", Expected::Bits(103)),
-        ("media_adapter_set", Expected::Bits(104)),
+        ("media_adapter_set", Expected::Bits(8227)),
         ("num_entries", Expected::Bits(0)),
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
@@ -565,14 +565,14 @@ fn get_device_ids_from_dx9_media_adapter_khr(fixture: &Fixture) -> TestResult {
 fn create_from_dx9_media_surface_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrDx9MediaSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let adapter_type = made_up(102);
+    let flags = made_up(2);
+    let adapter_type = made_up(8226);
     let surface_info = made_up(103);
     let plane = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("adapter_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("adapter_type", Expected::Bits(8226)),
         ("surface_info", Expected::Bits(103)),
         ("plane", Expected::Bits(104)),
     ]);
@@ -672,7 +672,7 @@ fn create_from_egl_image_khr(fixture: &Fixture) -> TestResult {
     let context = fixture.object::<Context>(0);
     let egldisplay = made_up(101);
     let eglimage = made_up(102);
-    let flags = made_up(103);
+    let flags = made_up(8);
     let properties = {
         // SAFETY: the mock does not read the list.
         unsafe { EglImagePropertiesKhr::new().with_raw(104, &[4]) }
@@ -681,7 +681,7 @@ fn create_from_egl_image_khr(fixture: &Fixture) -> TestResult {
         ("context", Expected::Bits(address(context.as_raw()))),
         ("egldisplay", Expected::Bits(101)),
         ("eglimage", Expected::Bits(102)),
-        ("flags", Expected::Bits(103)),
+        ("flags", Expected::Bits(8)),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
@@ -989,7 +989,7 @@ fn enqueue_migrate_mem_object_ext(fixture: &Fixture) -> TestResult {
     let table = ext::ExtMigrateMemobject::for_platform(fixture.platform)?;
     let command_queue = fixture.object::<Queue>(0);
     let mem_objects = [fixture.object::<MemObject>(2)];
-    let flags = made_up(103);
+    let flags = made_up(1);
     let event_wait_list = [fixture.object::<Event>(5), fixture.object::<Event>(6)];
     let expected = Vec::from([
         ("command_queue", Expected::Bits(address(command_queue.as_raw()))),
@@ -998,7 +998,7 @@ fn enqueue_migrate_mem_object_ext(fixture: &Fixture) -> TestResult {
             "mem_objects",
             Expected::Handles(mem_objects.map(|it| address(it.as_raw())).into()),
         ),
-        ("flags", Expected::Bits(103)),
+        ("flags", Expected::Bits(1)),
         ("num_events_in_wait_list", Expected::Bits(2)),
         (
             "event_wait_list",
@@ -1030,13 +1030,13 @@ fn get_device_image_info_qcom(fixture: &Fixture) -> TestResult {
     let image_width = made_up(101);
     let image_height = made_up(102);
     let image_format = Default::default();
-    let param_name = made_up(104);
+    let param_name = made_up(4370);
     let expected = Vec::from([
         ("device", Expected::Bits(address(device.as_raw()))),
         ("image_width", Expected::Bits(101)),
         ("image_height", Expected::Bits(102)),
         ("image_format", Expected::Pointer),
-        ("param_name", Expected::Bits(104)),
+        ("param_name", Expected::Bits(4370)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -1135,12 +1135,12 @@ fn get_kernel_sub_group_info_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrSubgroups::for_platform(fixture.platform)?;
     let in_kernel = fixture.object::<KernelHandle>(0);
     let in_device = fixture.object::<Device>(1);
-    let param_name = made_up(102);
+    let param_name = made_up(4538);
     let input_value = [made_up(104); 1];
     let expected = Vec::from([
         ("in_kernel", Expected::Bits(address(in_kernel.as_raw()))),
         ("in_device", Expected::Bits(address(in_device.as_raw()))),
-        ("param_name", Expected::Bits(102)),
+        ("param_name", Expected::Bits(4538)),
         ("input_value_size", Expected::Bits(1)),
         ("input_value", Expected::Bits(address(input_value.as_ptr()))),
         ("param_value_size", Expected::Bits(0)),
@@ -1167,7 +1167,7 @@ fn get_kernel_sub_group_info_khr(fixture: &Fixture) -> TestResult {
 fn import_memory_arm(fixture: &Fixture) -> TestResult {
     let table = ext::ArmImportMemory::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let properties = {
         // SAFETY: the mock does not read the list.
         unsafe { ImportPropertiesArm::new().with_raw(102, &[2]) }
@@ -1176,7 +1176,7 @@ fn import_memory_arm(fixture: &Fixture) -> TestResult {
     let size = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
         ("memory", Expected::Bits(103)),
         ("size", Expected::Bits(104)),
@@ -1196,12 +1196,12 @@ fn import_memory_arm(fixture: &Fixture) -> TestResult {
 fn svm_alloc_arm(fixture: &Fixture) -> TestResult {
     let table = ext::ArmSharedVirtualMemory::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let size = made_up(102);
     let alignment = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("size", Expected::Bits(102)),
         ("alignment", Expected::Bits(103)),
     ]);
@@ -1354,14 +1354,14 @@ fn enqueue_svm_map_arm(fixture: &Fixture) -> TestResult {
     let table = ext::ArmSharedVirtualMemory::for_platform(fixture.platform)?;
     let command_queue = fixture.object::<Queue>(0);
     let blocking_map = true;
-    let flags = made_up(102);
+    let flags = made_up(4);
     let svm_ptr = made_up(103);
     let size = made_up(104);
     let event_wait_list = [fixture.object::<Event>(6)];
     let expected = Vec::from([
         ("command_queue", Expected::Bits(address(command_queue.as_raw()))),
         ("blocking_map", Expected::Bits(1)),
-        ("flags", Expected::Bits(102)),
+        ("flags", Expected::Bits(4)),
         ("svm_ptr", Expected::Bits(103)),
         ("size", Expected::Bits(104)),
         ("num_events_in_wait_list", Expected::Bits(1)),
@@ -1442,11 +1442,11 @@ fn set_kernel_arg_svm_pointer_arm(fixture: &Fixture) -> TestResult {
 fn set_kernel_exec_info_arm(fixture: &Fixture) -> TestResult {
     let table = ext::ArmSharedVirtualMemory::for_platform(fixture.platform)?;
     let kernel = fixture.object::<KernelHandle>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(16569);
     let param_value = [made_up(103); 1];
     let expected = Vec::from([
         ("kernel", Expected::Bits(address(kernel.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(16569)),
         ("param_value_size", Expected::Bits(1)),
         ("param_value", Expected::Bits(address(param_value.as_ptr()))),
     ]);
@@ -1464,11 +1464,11 @@ fn set_kernel_exec_info_arm(fixture: &Fixture) -> TestResult {
 fn create_accelerator_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelAccelerator::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let accelerator_type = made_up(101);
+    let accelerator_type = made_up(0);
     let descriptor = [made_up(103); 1];
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("accelerator_type", Expected::Bits(101)),
+        ("accelerator_type", Expected::Bits(0)),
         ("descriptor_size", Expected::Bits(1)),
         ("descriptor", Expected::Bits(address(descriptor.as_ptr()))),
     ]);
@@ -1487,10 +1487,10 @@ fn create_accelerator_intel(fixture: &Fixture) -> TestResult {
 fn get_accelerator_info_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelAccelerator::for_platform(fixture.platform)?;
     let accelerator = fixture.object::<AcceleratorIntel>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(16529);
     let expected = Vec::from([
         ("accelerator", Expected::Bits(address(accelerator.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(16529)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -1525,14 +1525,14 @@ fn create_event_from_g_lsync_khr(fixture: &Fixture) -> TestResult {
 fn get_device_ids_from_va_api_media_adapter_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelVaApiMediaSharing::for_platform(fixture.platform)?;
     let platform = fixture.platform;
-    let media_adapter_type = made_up(101);
+    let media_adapter_type = made_up(16532);
     let media_adapter = made_up(102);
-    let media_adapter_set = made_up(103);
+    let media_adapter_set = made_up(16534);
     let expected = Vec::from([
         ("platform", Expected::Bits(address(platform.as_raw()))),
-        ("media_adapter_type", Expected::Bits(101)),
+        ("media_adapter_type", Expected::Bits(16532)),
         ("media_adapter", Expected::Bits(102)),
-        ("media_adapter_set", Expected::Bits(103)),
+        ("media_adapter_set", Expected::Bits(16534)),
         ("num_entries", Expected::Bits(0)),
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
@@ -1557,12 +1557,12 @@ fn get_device_ids_from_va_api_media_adapter_intel(fixture: &Fixture) -> TestResu
 fn create_from_va_api_media_surface_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelVaApiMediaSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let surface = made_up(102);
     let plane = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("surface", Expected::Bits(102)),
         ("plane", Expected::Bits(103)),
     ]);
@@ -1653,14 +1653,14 @@ fn enqueue_release_va_api_media_surfaces_intel(fixture: &Fixture) -> TestResult 
 fn get_device_ids_from_dx9intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelDx9MediaSharing::for_platform(fixture.platform)?;
     let platform = fixture.platform;
-    let dx9_device_source = made_up(101);
+    let dx9_device_source = made_up(16496);
     let dx9_object = made_up(102);
-    let dx9_device_set = made_up(103);
+    let dx9_device_set = made_up(16421);
     let expected = Vec::from([
         ("platform", Expected::Bits(address(platform.as_raw()))),
-        ("dx9_device_source", Expected::Bits(101)),
+        ("dx9_device_source", Expected::Bits(16496)),
         ("dx9_object", Expected::Bits(102)),
-        ("dx9_device_set", Expected::Bits(103)),
+        ("dx9_device_set", Expected::Bits(16421)),
         ("num_entries", Expected::Bits(0)),
         ("devices", Expected::Bits(0)),
         ("num_devices", Expected::Pointer),
@@ -1685,13 +1685,13 @@ fn get_device_ids_from_dx9intel(fixture: &Fixture) -> TestResult {
 fn create_from_dx9_media_surface_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelDx9MediaSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let resource = made_up(102);
     let sharedHandle = made_up(103);
     let plane = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("resource", Expected::Bits(102)),
         ("sharedHandle", Expected::Bits(103)),
         ("plane", Expected::Bits(104)),
@@ -1793,10 +1793,10 @@ fn get_gl_context_info_khr(fixture: &Fixture) -> TestResult {
         // SAFETY: the mock does not read the list.
         unsafe { ContextProperties::new().with_raw(100, &[0]) }
     };
-    let param_name = made_up(101);
+    let param_name = made_up(8199);
     let expected = Vec::from([
         ("properties", Expected::Pointer),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(8199)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -1813,11 +1813,11 @@ fn get_gl_context_info_khr(fixture: &Fixture) -> TestResult {
 fn create_from_gl_buffer(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let bufobj = made_up(102);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("bufobj", Expected::Bits(102)),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
@@ -1833,13 +1833,13 @@ fn create_from_gl_buffer(fixture: &Fixture) -> TestResult {
 fn create_from_gl_texture(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let target = made_up(102);
     let miplevel = made_up(103);
     let texture = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("target", Expected::Bits(102)),
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
@@ -1859,11 +1859,11 @@ fn create_from_gl_texture(fixture: &Fixture) -> TestResult {
 fn create_from_gl_renderbuffer(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let renderbuffer = made_up(102);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("renderbuffer", Expected::Bits(102)),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
@@ -1898,10 +1898,10 @@ fn get_gl_object_info(fixture: &Fixture) -> TestResult {
 fn get_gl_texture_info(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let memobj = fixture.object::<MemObject>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(8196);
     let expected = Vec::from([
         ("memobj", Expected::Bits(address(memobj.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(8196)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -1990,13 +1990,13 @@ fn enqueue_release_gl_objects(fixture: &Fixture) -> TestResult {
 fn create_from_gl_texture2d(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let target = made_up(102);
     let miplevel = made_up(103);
     let texture = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("target", Expected::Bits(102)),
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
@@ -2016,13 +2016,13 @@ fn create_from_gl_texture2d(fixture: &Fixture) -> TestResult {
 fn create_from_gl_texture3d(fixture: &Fixture) -> TestResult {
     let table = ext::KhrGlSharing::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
+    let flags = made_up(2);
     let target = made_up(102);
     let miplevel = made_up(103);
     let texture = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
+        ("flags", Expected::Bits(2)),
         ("target", Expected::Bits(102)),
         ("miplevel", Expected::Bits(103)),
         ("texture", Expected::Bits(104)),
@@ -2159,11 +2159,11 @@ fn get_mem_alloc_info_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelUnifiedSharedMemory::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
     let ptr = made_up(101);
-    let param_name = made_up(102);
+    let param_name = made_up(16796);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
         ("ptr", Expected::Bits(101)),
-        ("param_name", Expected::Bits(102)),
+        ("param_name", Expected::Bits(16796)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -2314,13 +2314,13 @@ fn enqueue_migrate_mem_intel(fixture: &Fixture) -> TestResult {
     let command_queue = fixture.object::<Queue>(0);
     let ptr = made_up(101);
     let size = made_up(102);
-    let flags = made_up(103);
+    let flags = made_up(2);
     let event_wait_list = [fixture.object::<Event>(5)];
     let expected = Vec::from([
         ("command_queue", Expected::Bits(address(command_queue.as_raw()))),
         ("ptr", Expected::Bits(101)),
         ("size", Expected::Bits(102)),
-        ("flags", Expected::Bits(103)),
+        ("flags", Expected::Bits(2)),
         ("num_events_in_wait_list", Expected::Bits(1)),
         (
             "event_wait_list",
@@ -2378,13 +2378,13 @@ fn create_buffer_with_properties_intel(fixture: &Fixture) -> TestResult {
         // SAFETY: the mock does not read the list.
         unsafe { MemPropertiesIntel::new().with_raw(101, &[1]) }
     };
-    let flags = made_up(102);
+    let flags = made_up(4);
     let size = made_up(103);
     let host_ptr = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
-        ("flags", Expected::Bits(102)),
+        ("flags", Expected::Bits(4)),
         ("size", Expected::Bits(103)),
         ("host_ptr", Expected::Bits(104)),
     ]);
@@ -2412,7 +2412,7 @@ fn enqueue_generate_mipmap_img(fixture: &Fixture) -> TestResult {
     let command_queue = fixture.object::<Queue>(0);
     let src_image = fixture.object::<MemObject>(1);
     let dst_image = fixture.object::<MemObject>(2);
-    let mipmap_filter_mode = made_up(103);
+    let mipmap_filter_mode = made_up(1);
     let array_region = [made_up(104); 2];
     let mip_region = [made_up(105); 2];
     let event_wait_list = [fixture.object::<Event>(7)];
@@ -2420,7 +2420,7 @@ fn enqueue_generate_mipmap_img(fixture: &Fixture) -> TestResult {
         ("command_queue", Expected::Bits(address(command_queue.as_raw()))),
         ("src_image", Expected::Bits(address(src_image.as_raw()))),
         ("dst_image", Expected::Bits(address(dst_image.as_raw()))),
-        ("mipmap_filter_mode", Expected::Bits(103)),
+        ("mipmap_filter_mode", Expected::Bits(1)),
         ("array_region", Expected::Bits(address(array_region.as_ptr()))),
         ("mip_region", Expected::Bits(address(mip_region.as_ptr()))),
         ("num_events_in_wait_list", Expected::Bits(1)),
@@ -2591,10 +2591,10 @@ fn enqueue_signal_semaphores_khr(fixture: &Fixture) -> TestResult {
 fn get_semaphore_info_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrSemaphore::for_platform(fixture.platform)?;
     let sema_object = fixture.object::<SemaphoreKhr>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(8250);
     let expected = Vec::from([
         ("sema_object", Expected::Bits(address(sema_object.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(8250)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -2612,11 +2612,11 @@ fn get_semaphore_handle_for_type_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrExternalSemaphore::for_platform(fixture.platform)?;
     let sema_object = fixture.object::<SemaphoreKhr>(0);
     let device = fixture.object::<Device>(1);
-    let handle_type = made_up(102);
+    let handle_type = made_up(8280);
     let expected = Vec::from([
         ("sema_object", Expected::Bits(address(sema_object.as_raw()))),
         ("device", Expected::Bits(address(device.as_raw()))),
-        ("handle_type", Expected::Bits(102)),
+        ("handle_type", Expected::Bits(8280)),
         ("handle_size", Expected::Bits(0)),
         ("handle_ptr", Expected::Bits(0)),
         ("handle_size_ret", Expected::Pointer),
@@ -2731,12 +2731,12 @@ fn enqueue_release_external_mem_objects_khr(fixture: &Fixture) -> TestResult {
 fn get_supported_gl_texture_formats_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelSharingFormatQueryGl::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let image_type = made_up(102);
+    let flags = made_up(2);
+    let image_type = made_up(4338);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("image_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("image_type", Expected::Bits(4338)),
         ("num_entries", Expected::Bits(0)),
         ("gl_formats", Expected::Bits(0)),
         ("num_texture_formats", Expected::Pointer),
@@ -2755,13 +2755,13 @@ fn get_supported_gl_texture_formats_intel(fixture: &Fixture) -> TestResult {
 fn get_supported_dx9_media_surface_formats_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelSharingFormatQueryDx9::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let image_type = made_up(102);
+    let flags = made_up(2);
+    let image_type = made_up(4338);
     let plane = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("image_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("image_type", Expected::Bits(4338)),
         ("plane", Expected::Bits(103)),
         ("num_entries", Expected::Bits(0)),
         ("dx9_formats", Expected::Bits(0)),
@@ -2787,12 +2787,12 @@ fn get_supported_dx9_media_surface_formats_intel(fixture: &Fixture) -> TestResul
 fn get_supported_d3d10_texture_formats_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelSharingFormatQueryD3d10::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let image_type = made_up(102);
+    let flags = made_up(2);
+    let image_type = made_up(4338);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("image_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("image_type", Expected::Bits(4338)),
         ("num_entries", Expected::Bits(0)),
         ("d3d10_formats", Expected::Bits(0)),
         ("num_texture_formats", Expected::Pointer),
@@ -2811,13 +2811,13 @@ fn get_supported_d3d10_texture_formats_intel(fixture: &Fixture) -> TestResult {
 fn get_supported_d3d11_texture_formats_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelSharingFormatQueryD3d11::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let image_type = made_up(102);
+    let flags = made_up(2);
+    let image_type = made_up(4338);
     let plane = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("image_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("image_type", Expected::Bits(4338)),
         ("plane", Expected::Bits(103)),
         ("num_entries", Expected::Bits(0)),
         ("d3d11_formats", Expected::Bits(0)),
@@ -2837,13 +2837,13 @@ fn get_supported_d3d11_texture_formats_intel(fixture: &Fixture) -> TestResult {
 fn get_supported_va_api_media_surface_formats_intel(fixture: &Fixture) -> TestResult {
     let table = ext::IntelSharingFormatQueryVaApi::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let flags = made_up(101);
-    let image_type = made_up(102);
+    let flags = made_up(2);
+    let image_type = made_up(4338);
     let plane = made_up(103);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("flags", Expected::Bits(101)),
-        ("image_type", Expected::Bits(102)),
+        ("flags", Expected::Bits(2)),
+        ("image_type", Expected::Bits(4338)),
         ("plane", Expected::Bits(103)),
         ("num_entries", Expected::Bits(0)),
         ("va_api_formats", Expected::Bits(0)),
@@ -3525,10 +3525,10 @@ fn command_svm_mem_fill_khr(fixture: &Fixture) -> TestResult {
 fn get_command_buffer_info_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrCommandBuffer::for_platform(fixture.platform)?;
     let command_buffer = fixture.object::<CommandBufferKhr>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(4757);
     let expected = Vec::from([
         ("command_buffer", Expected::Bits(address(command_buffer.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(4757)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -3639,17 +3639,17 @@ fn get_image_requirements_info_ext(fixture: &Fixture) -> TestResult {
         // SAFETY: the mock does not read the list.
         unsafe { MemProperties::new().with_raw(101, &[1]) }
     };
-    let flags = made_up(102);
+    let flags = made_up(4);
     let image_format = Default::default();
     let image_desc = Default::default();
-    let param_name = made_up(105);
+    let param_name = made_up(4789);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
-        ("flags", Expected::Bits(102)),
+        ("flags", Expected::Bits(4)),
         ("image_format", Expected::Pointer),
         ("image_desc", Expected::Pointer),
-        ("param_name", Expected::Bits(105)),
+        ("param_name", Expected::Bits(4789)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -3698,10 +3698,10 @@ fn update_mutable_commands_khr(fixture: &Fixture) -> TestResult {
 fn get_mutable_command_info_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrCommandBufferMutableDispatch::for_platform(fixture.platform)?;
     let command = fixture.object::<MutableCommandKhr>(0);
-    let param_name = made_up(101);
+    let param_name = made_up(4769);
     let expected = Vec::from([
         ("command", Expected::Bits(address(command.as_raw()))),
-        ("param_name", Expected::Bits(101)),
+        ("param_name", Expected::Bits(4769)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -3775,10 +3775,10 @@ fn cancel_commands_img(fixture: &Fixture) -> TestResult {
 fn set_perf_hint_qcom(fixture: &Fixture) -> TestResult {
     let table = ext::QcomPerfHint::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let perf_hint = made_up(101);
+    let perf_hint = made_up(16580);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("perf_hint", Expected::Bits(101)),
+        ("perf_hint", Expected::Bits(16580)),
     ]);
     let call: &mut dyn FnMut() -> Result<()> = &mut || {
         // SAFETY: the mock reads through no made-up pointer.
@@ -3846,12 +3846,12 @@ fn get_svm_pointer_info_khr(fixture: &Fixture) -> TestResult {
     let context = fixture.object::<Context>(0);
     let device = fixture.object::<Device>(1);
     let ptr = made_up(102);
-    let param_name = made_up(103);
+    let param_name = made_up(8331);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
         ("device", Expected::Bits(address(device.as_raw()))),
         ("ptr", Expected::Bits(102)),
-        ("param_name", Expected::Bits(103)),
+        ("param_name", Expected::Bits(8331)),
         ("param_value_size", Expected::Bits(0)),
         ("param_value", Expected::Bits(0)),
         ("param_value_size_ret", Expected::Pointer),
@@ -3870,8 +3870,8 @@ fn get_svm_pointer_info_khr(fixture: &Fixture) -> TestResult {
 fn get_svm_suggested_type_index_khr(fixture: &Fixture) -> TestResult {
     let table = ext::KhrUnifiedSvm::for_platform(fixture.platform)?;
     let context = fixture.object::<Context>(0);
-    let required_capabilities = made_up(101);
-    let desired_capabilities = made_up(102);
+    let required_capabilities = made_up(2);
+    let desired_capabilities = made_up(4);
     let properties = {
         // SAFETY: the mock does not read the list.
         unsafe { SvmAllocPropertiesKhr::new().with_raw(103, &[3]) }
@@ -3879,8 +3879,8 @@ fn get_svm_suggested_type_index_khr(fixture: &Fixture) -> TestResult {
     let size = made_up(104);
     let expected = Vec::from([
         ("context", Expected::Bits(address(context.as_raw()))),
-        ("required_capabilities", Expected::Bits(101)),
-        ("desired_capabilities", Expected::Bits(102)),
+        ("required_capabilities", Expected::Bits(2)),
+        ("desired_capabilities", Expected::Bits(4)),
         ("properties", Expected::Bits(address(properties.as_ptr()))),
         ("size", Expected::Bits(104)),
         ("suggested_svm_type_index", Expected::Pointer),

@@ -20,7 +20,7 @@ impl Recording {
         work: impl WorkSize,
         arguments: impl KernelArgs,
     ) -> Result<()> {
-        // SAFETY: the caller vouches for the kernel and its arguments.
+        // SAFETY: the caller has promised that the kernel is sound with these arguments at each replay.
         unsafe { self.add_launch(kernel, work.work(), arguments.describe_all().as_ref()) }
     }
 
@@ -33,8 +33,8 @@ impl Recording {
         arguments: &[Arg<'_>],
     ) -> Result<()> {
         work.check()?;
-        // SAFETY: the caller vouches for the arguments.
-        unsafe { kernel.bind(self.context(), arguments)? };
+        // SAFETY: the caller has promised that the arguments fit where they cannot be checked.
+        unsafe { kernel.bind(&self.queue, work, arguments)? };
         if work.is_empty() {
             return Ok(());
         }
@@ -55,7 +55,8 @@ impl Recording {
         let accesses: Vec<_> = kernel.accesses(arguments).collect();
         let raw = kernel.as_raw();
         let (dimensions, offset, global, local) = work.as_raw();
-        // SAFETY: the caller vouches for the kernel, and the three lists have that many dimensions.
+        // SAFETY: the arguments are set, and the caller has promised that the kernel is sound with them.
+        // The three lists have that many dimensions.
         self.add(&accesses, &|args| unsafe {
             record!(args.clCommandNDRangeKernelKHR(raw, dimensions, offset, global, local))
         })

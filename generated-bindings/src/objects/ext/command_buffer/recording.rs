@@ -19,7 +19,7 @@ const SIMULTANEOUS_USE: u64 = 1 << 0;
 #[must_use = "a recording does nothing until it is finished and replayed"]
 pub struct Recording {
     contents: Contents,
-    queue: Queue,
+    pub(super) queue: Queue,
     /// The command that all later ones follow.
     fence: Option<sys::cl_sync_point_khr>,
     /// What the commands since then use, and whether they write it.
