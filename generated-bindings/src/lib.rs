@@ -34,7 +34,7 @@
 //! | Create memory, programs and queues | [`Context`] |
 //! | Write, read, copy, fill, map and launch | [`Queue`], which derefs to [`Commands`] |
 //! | Hold data on the device | [`Buffer`], [`Image`], [`Svm`]; [`Float4`] and the other vectors |
-//! | Build code and pass it arguments | [`Program`], [`Kernel`], [`KernelArg`], [`NdRange`] |
+//! | Build code and pass it arguments | [`Sources`], [`Program`], [`Kernel`], [`KernelArg`], [`NdRange`] |
 //! | Wait, await or profile | [`Event`], [`Transfer`], [`scope`] |
 //! | Handle a failure | [`Error`], [`ErrorKind`], [`ErrorCode`] |
 //! | Use an extension | [`Extension`], [`Device::supports`], [`ext`] |

@@ -8,7 +8,7 @@
 /// | To create | Use |
 /// |---|---|
 /// | A [`Queue`] | [`queue`](Context::queue), [`queue_on`](Context::queue_on) |
-/// | A [`Program`] | [`build`](Context::build), [`program`](Context::program) |
+/// | A [`Program`] | [`build`](Context::build), [`build_sources`](Context::build_sources), [`program`](Context::program) |
 /// | A [`Buffer`](crate::Buffer) | [`buffer_from`](Context::buffer_from), [`buffer_zeroed`](Context::buffer_zeroed); [`allocate`](Context::allocate) for flags |
 /// | An [`Image`](crate::Image) or a [`Sampler`] | [`image_from`](Context::image_from), [`image`](Context::image), [`sampler`](Context::sampler) |
 /// | An [`Svm`](crate::Svm) | [`svm_from`](Context::svm_from), [`svm_zeroed`](Context::svm_zeroed) |

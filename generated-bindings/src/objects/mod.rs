@@ -55,6 +55,7 @@ pub use {
         WorkSize,
     },
     memory::{Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Storage, Transfer},
+    program::Sources,
     queue::{After, Borrows, Commands, Options, Scope, Scoped, WithEvent, scope},
     support::platform::Platform,
     transfer::Staging,

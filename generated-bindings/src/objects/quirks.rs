@@ -8,6 +8,7 @@
 //! | Driver | Fault | Avoided in |
 //! |---|---|---|
 //! | NVIDIA 580 | A fill of 2 GiB hangs. One that ends beyond 2^31 patterns loses the context. | `memory/fill_plan.rs` |
+//! | NVIDIA 580, Oclgrind | The build log ignores `#line`. | `program/sources/log.rs` |
 //! | NVIDIA 580 | A null handle is reported in 4 bytes. | `support/info.rs` |
 //! | NVIDIA 580, Apple silicon | Listing a type of device that the platform lacks is an error. | `platform.rs` |
 //! | NVIDIA 580, Oclgrind | A sub-buffer may start anywhere, which misaligns vector loads. | `memory/sub_buffer.rs` |
@@ -265,3 +266,6 @@ pub(crate) const LARGEST_WRAPPING_PIPE: u64 = 4095 << 20;
 /// The files in which clvk looks for settings, which can change the code that it builds.
 #[cfg(feature = "cache")]
 pub(crate) const SETTINGS_FILES: [&str; 2] = ["clvk.conf", "/etc/clvk.conf"];
+
+/// What the logs of drivers that ignore `#line` call a program's source.
+pub(crate) const WHOLE_SOURCE_IN_LOGS: [&str; 2] = ["<kernel>", "input.cl"];

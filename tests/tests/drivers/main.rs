@@ -27,6 +27,7 @@ mod programs;
 mod queues;
 mod raw;
 mod rebuilding;
+mod sources;
 mod staging;
 mod svm;
 mod tables;
@@ -61,6 +62,7 @@ fn main() -> std::process::ExitCode {
         queues::TESTS,
         raw::TESTS,
         rebuilding::TESTS,
+        sources::TESTS,
         staging::TESTS,
         svm::TESTS,
         tables::TESTS,

@@ -13,6 +13,7 @@ pub const TESTS: &[MockTest] = tests![
     an_address_space_alone_is_checked,
     no_query_of_a_program_or_kernel_has_too_little_room,
     svm_needs_one_device_of_the_context,
+    a_log_that_ignores_line_directives_names_the_file_on_opencl_1_1,
     a_drivers_program_is_built_only_once,
 ];
 
@@ -185,5 +186,33 @@ fn a_drivers_program_is_built_only_once(mock: Mock) -> TestResult {
     assert!(program.build_options(&devices[0])?.contains("-DCPU"));
     assert!(program.build_options(&devices[1])?.contains("-DAGAIN"));
     assert_eq!(program.kernel("k")?.program()?, program);
+    Ok(())
+}
+
+fn a_log_that_ignores_line_directives_names_the_file_on_opencl_1_1(mock: Mock) -> TestResult {
+    mock.configure(|config| config.pose_as((1, 1)));
+    let (context, queue) = open()?;
+    let sources = Sources::new()
+        .file("main.cl", "\n#include \"a.h\"")
+        .header("a.h", "\n\nkernel void k(int x) {}");
+    let program = context.build_sources(&sources, "")?;
+    let line = 1 + program
+        .source()?
+        .lines()
+        .take_while(|line| !line.contains("kernel"))
+        .count();
+    mock.reply(
+        sys::CL_PROGRAM_BUILD_LOG,
+        format!("<kernel>:{line}:5: odd\0").as_bytes(),
+    );
+    assert_eq!(program.build_log(&queue.device()?)?, "a.h:3:5: odd");
+
+    let failure = Some(String::new());
+    mock.configure(|config| config.platforms[0].devices[0].build_failure = failure);
+    refused(
+        context.build_sources(&sources, ""),
+        ErrorKind::Build,
+        &["a.h:3:5: odd"],
+    );
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 use super::entry::put;
 use super::environment::Environment;
+use crate::objects::program::SourceText;
+use crate::objects::program::sources::without_comments;
 use crate::{Context, Result};
 
 /// What an entry is found by. All of it is stored in the entry and compared.
@@ -13,7 +15,12 @@ pub(super) struct Key {
 
 impl Key {
     /// `None` if the build may read a file or the clock. When in doubt, it may.
-    pub(super) fn of(context: &Context, source: &str, options: &str) -> Result<Option<Self>> {
+    pub(super) fn of(
+        context: &Context,
+        source: &SourceText,
+        options: &str,
+    ) -> Result<Option<Self>> {
+        let source = &*source.text.to_string_lossy();
         let environment = Environment::current();
         if environment.has_other_inputs || has_other_inputs(source, options) {
             return Ok(None);
@@ -49,21 +56,20 @@ impl Key {
 }
 
 fn has_other_inputs(source: &str, options: &str) -> bool {
-    let source = splice_lines(
-        &source
-            .replace("??/", "\\")
-            .replace("??=", "#")
-            .replace("%:", "#"),
-    );
+    // This trigraph is a backslash to only some compilers, so where a comment ends is not known.
+    if source.contains("??/") {
+        return true;
+    }
+    let code = without_comments(source)
+        .replace("??=", "#")
+        .replace("%:", "#");
     let starts_reading = |rest: &str| {
         ["include", "import", "embed"]
             .iter()
-            .any(|name| skip_blanks(rest).starts_with(name))
+            .any(|name| rest.trim_start().starts_with(name))
     };
-    uses_impure_name(&source)
-        || source
-            .match_indices('#')
-            .any(|(at, _)| starts_reading(&source[at + 1..]))
+    uses_impure_name(&code)
+        || code.split('#').skip(1).any(starts_reading)
         || options_have_other_inputs(options)
 }
 
@@ -95,28 +101,6 @@ pub(super) fn names_a_file_or_the_clock(options: &str) -> bool {
 /// Whether `options` may do so, counting those that pass others on.
 pub(super) fn options_have_other_inputs(options: &str) -> bool {
     names_a_file_or_the_clock(options) || has_option(options, &["-X", "-Wp,", "@"])
-}
-
-/// Joins the lines that end in a backslash, which compilers also take with blanks after it.
-fn splice_lines(source: &str) -> String {
-    let mut spliced = String::with_capacity(source.len());
-    for line in source.replace("\r\n", "\n").split_inclusive(['\n', '\r']) {
-        spliced += line.trim_end().strip_suffix('\\').unwrap_or(line);
-    }
-    spliced
-}
-
-fn skip_blanks(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start();
-        match text
-            .strip_prefix("/*")
-            .and_then(|comment| comment.split_once("*/"))
-        {
-            Some((_, rest)) => text = rest,
-            None => return text,
-        }
-    }
 }
 
 #[cfg(test)]
@@ -152,7 +136,7 @@ mod tests {
 
     #[test]
     fn caches_a_source_that_only_mentions_one() {
-        let source = "// Important: this includes the border.\n#define N 4\n#pragma unroll\n";
+        let source = "// Important: this includes the border.\n/* #include <old.h> */\n#define N 4\n#pragma unroll\n";
         assert!(!has_other_inputs(
             source,
             "-cl-fast-relaxed-math -D X=1 -I include -DINCLUDE_BORDER"

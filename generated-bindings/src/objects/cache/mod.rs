@@ -7,11 +7,14 @@ mod key;
 
 pub(crate) use environment::note_environment;
 
+use crate::objects::program::SourceText;
+use crate::objects::program::sources::OtherIncludes;
 use crate::raw::error::refuse;
-use crate::{Context, Error, Program, Result};
+use crate::{Context, Error, ErrorKind, Program, Result, Sources};
 use entry::Entry;
 use folder::Folder;
 use key::Key;
+use std::ffi::CStr;
 use std::path::Path;
 
 /// Keeps built programs in a folder, so that later processes skip the compiler.
@@ -48,7 +51,7 @@ pub enum CacheOutcome {
     Loaded,
     /// It was compiled, and is now in the cache.
     Stored,
-    /// It was compiled, and is not cached: it includes a file or uses the date or time.
+    /// It was compiled, and is not cached: it includes a file from disk, or uses the date or time.
     Uncacheable,
     /// It was compiled, but could not be written to the cache.
     NotStored(Error),
@@ -78,20 +81,72 @@ impl ProgramCache {
         source: &str,
         options: &str,
     ) -> Result<(Program, CacheOutcome)> {
-        let Some(key) = Key::of(context, source, options)? else {
-            return Ok((context.build(source, options)?, CacheOutcome::Uncacheable));
+        let source = SourceText::new(source)?;
+        match Key::of(context, &source, options)? {
+            Some(key) => self.load_or_build(context, &key, None, &source, options),
+            None => build_uncached(context, source, options),
+        }
+    }
+
+    /// Like [`Context::build_sources`], from the cache if it can. The headers are part of the key.
+    pub fn build_sources(
+        &self,
+        context: &Context,
+        sources: &Sources,
+        options: &str,
+    ) -> Result<Program> {
+        Ok(self
+            .build_sources_with_outcome(context, sources, options)?
+            .0)
+    }
+
+    /// Like [`build_sources`](Self::build_sources), and says what the cache did.
+    pub fn build_sources_with_outcome(
+        &self,
+        context: &Context,
+        sources: &Sources,
+        options: &str,
+    ) -> Result<(Program, CacheOutcome)> {
+        let source = sources.joined(options, OtherIncludes::Keep)?;
+        // Includes of other files are often in inactive branches, which only the compiler can tell.
+        let sealed = sources.joined(options, OtherIncludes::Fail)?;
+        let Some(key) = Key::of(context, &sealed, options)? else {
+            return build_uncached(context, source, options);
         };
-        if let Some(program) = self.load(context, &key, source, options) {
+        match self.load_or_build(context, &key, Some(&sealed.text), &source, options) {
+            Err(error) if error.kind() == ErrorKind::Build && sealed.text != source.text => {
+                build_uncached(context, source, options)
+            }
+            built => built,
+        }
+    }
+
+    /// On a miss, the compiler gets `sealed` in the place of `source`.
+    fn load_or_build(
+        &self,
+        context: &Context,
+        key: &Key,
+        sealed: Option<&CStr>,
+        source: &SourceText,
+        options: &str,
+    ) -> Result<(Program, CacheOutcome)> {
+        if let Some(program) = self.load(context, key, source, options) {
             return Ok((program, CacheOutcome::Loaded));
         }
-        let program = context.build(source, options)?;
+        let program = context.build_text(sealed, source.clone(), options)?;
         let outcome = self
-            .store(&program, &key)
+            .store(&program, key)
             .map_or_else(CacheOutcome::NotStored, |()| CacheOutcome::Stored);
         Ok((program, outcome))
     }
 
-    fn load(&self, context: &Context, key: &Key, source: &str, options: &str) -> Option<Program> {
+    fn load(
+        &self,
+        context: &Context,
+        key: &Key,
+        source: &SourceText,
+        options: &str,
+    ) -> Option<Program> {
         let devices = context.cached_devices();
         let bytes = self.folder.read(key)?;
         let entry = Entry::decode(&bytes)
@@ -132,4 +187,15 @@ impl ProgramCache {
         };
         self.folder.write(key, &entry.encode())
     }
+}
+
+fn build_uncached(
+    context: &Context,
+    source: SourceText,
+    options: &str,
+) -> Result<(Program, CacheOutcome)> {
+    Ok((
+        context.build_text(None, source, options)?,
+        CacheOutcome::Uncacheable,
+    ))
 }

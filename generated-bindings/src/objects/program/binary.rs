@@ -117,11 +117,11 @@ impl Context {
     pub(crate) unsafe fn program_from_cache(
         &self,
         binaries: &[(Device, &[u8])],
-        source: &str,
+        source: &super::SourceText,
         options: &str,
         replies: super::saved::SavedReplies,
     ) -> Result<Program> {
-        let origin = Origin::Source(super::create::source_text(source)?);
+        let origin = Origin::Source(source.clone());
         // SAFETY: the caller has promised that this driver made the binaries, and the program comes with
         // one reference.
         let program = unsafe {

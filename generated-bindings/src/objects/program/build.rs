@@ -1,12 +1,13 @@
 //! Building programs.
 
-use super::{Current, Origin, RawProgram};
+use super::create::without_byte_order_marks;
+use super::{Current, Origin, RawProgram, SourceText};
 use crate::objects::quirks::is_assembler_failure;
 use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::{c_string, count, pointer_or_null};
 use crate::raw::error::refuse;
 use crate::{Context, Device, Program, Result, Version};
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 /// The option without which most drivers keep no argument info.
@@ -65,21 +66,32 @@ impl Action for Build {
 impl Context {
     /// Compiles and links OpenCL C `source` for all the context's devices.
     pub fn build(&self, source: &str, options: &str) -> Result<Program> {
-        let program = self.program(source)?;
+        self.build_text(None, SourceText::new(source)?, options)
+    }
+
+    /// Builds `source`, or this once `first` in its place.
+    pub(crate) fn build_text(
+        &self,
+        first: Option<&CStr>,
+        source: SourceText,
+        options: &str,
+    ) -> Result<Program> {
+        let program = self.program_from_text(first, source)?;
         let action = self.build_action(options)?;
         program.run_step(&mut program.lock_current(), &[], action)?;
         Ok(program)
     }
 
     fn build_action(&self, options: &str) -> Result<Arc<dyn Action>> {
+        let options = checked_options(options)?;
         Ok(Arc::new(Build {
-            options: checked_options(options)?,
-            with_argument_info: self.with_argument_info(options)?,
+            with_argument_info: self.with_argument_info(&options)?,
+            options,
         }))
     }
 
     /// `options`, and [`ARGUMENT_INFO`] if the compiler takes it.
-    pub(super) fn with_argument_info(&self, options: &str) -> Result<CString> {
+    pub(super) fn with_argument_info(&self, options: &CStr) -> Result<CString> {
         // An OpenCL 1.1 compiler refuses the option, even on a newer platform.
         let mut is_taken = self.cached_platform().api_version() >= Version::new(1, 2, 0);
         for device in self.cached_devices() {
@@ -88,18 +100,34 @@ impl Context {
             }
         }
         if !is_taken {
-            return c_string(options, "the options");
+            return Ok(options.into());
         }
-        let extended = format!("{options} {ARGUMENT_INFO}");
+        let extended = format!("{} {ARGUMENT_INFO}", options.to_string_lossy());
         c_string(extended.trim_ascii_start(), "the options")
     }
 }
 
-/// Refuses options whose last one is unfinished: it would take in [`ARGUMENT_INFO`].
+/// `options` with spaces between them, where a file of options has other blanks and a byte order mark.
+///
+/// It refuses options whose last one is unfinished, which would take in [`ARGUMENT_INFO`].
 pub(super) fn checked_options(options: &str) -> Result<CString> {
-    let text = c_string(options, "the options")?;
-    if let [b'-', name @ (b'D' | b'I')] | [.., b' ' | b'\t' | b'\n', b'-', name @ (b'D' | b'I')] =
-        options.as_bytes().trim_ascii_end()
+    let mut bytes = c_string(&without_byte_order_marks(options), "the options")?.into_bytes();
+    let mut is_quoted = false;
+    let mut has_escapes = false;
+    for byte in &mut bytes {
+        match *byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' | b'\'' => has_escapes = true,
+            b'\t' | b'\r' | b'\n' if !is_quoted => *byte = b' ',
+            _ => {}
+        }
+    }
+    // Drivers differ on escapes and single quotes, so options with those are left to them.
+    if is_quoted && !has_escapes {
+        return refuse!(InvalidInput, "the options have a quote that is not closed");
+    }
+    if let [b'-', name @ (b'D' | b'I')] | [.., b' ', b'-', name @ (b'D' | b'I')] =
+        bytes.trim_ascii_end()
     {
         let name = char::from(*name);
         return refuse!(
@@ -107,19 +135,7 @@ pub(super) fn checked_options(options: &str) -> Result<CString> {
             "the options end with `-{name}`, which needs a value"
         );
     }
-    // Drivers differ on escapes and single quotes, so options with those are left to them.
-    let mut is_quoted = false;
-    for &byte in options.as_bytes() {
-        match byte {
-            b'"' => is_quoted = !is_quoted,
-            b'\\' | b'\'' => return Ok(text),
-            _ => {}
-        }
-    }
-    if is_quoted {
-        return refuse!(InvalidInput, "the options have a quote that is not closed");
-    }
-    Ok(text)
+    c_string(&String::from_utf8_lossy(&bytes), "the options")
 }
 
 impl Program {
@@ -170,7 +186,7 @@ impl Program {
             Ok(()) => Ok(()),
             Err(error) => {
                 let repeat = match self.origin() {
-                    Origin::Source(source) => Some((source.as_c_str(), &*action)),
+                    Origin::Source(source) => Some((source, &*action)),
                     _ => None,
                 };
                 Err(raw.explain(error, devices, repeat))

@@ -85,9 +85,10 @@ impl Program {
         headers: &[(&str, &Program)],
     ) -> Result<()> {
         let context = self.cached_context();
+        let options = checked_options(options)?;
         let mut action = Compile {
-            options: checked_options(options)?,
-            with_argument_info: Some(context.with_argument_info(options)?),
+            with_argument_info: Some(context.with_argument_info(&options)?),
+            options,
             headers: Vec::new(),
         };
         if context.cl().clCompileProgram.is_none() {
@@ -128,7 +129,7 @@ impl Program {
     #[inline]
     fn source_if_any(&self) -> Result<Option<CString>> {
         match self.origin() {
-            Origin::Source(source) => Ok(Some(source.clone())),
+            Origin::Source(source) => Ok(Some(source.text.clone())),
             Origin::Foreign => match &*self.source()? {
                 "" => Ok(None),
                 source => c_string(source, "the source").map(Some),

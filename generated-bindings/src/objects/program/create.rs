@@ -11,8 +11,16 @@ impl Context {
     /// Creates a program from OpenCL C `source`, to be built, compiled or used as a header.
     #[doc(alias = "clCreateProgramWithSource")]
     pub fn program(&self, source: &str) -> Result<Program> {
-        let source = source_text(source)?;
-        let raw = self.create_from_source(&source)?;
+        self.program_from_text(None, SourceText::new(source)?)
+    }
+
+    /// The driver gets `first` in the place of `source` until the program is built again.
+    pub(super) fn program_from_text(
+        &self,
+        first: Option<&CStr>,
+        source: SourceText,
+    ) -> Result<Program> {
+        let raw = self.create_from_source(first.unwrap_or(&source.text))?;
         // SAFETY: the program is new, and comes with one reference.
         Ok(unsafe { self.own_program(raw, Origin::Source(source), Language::OpenClC) })
     }
@@ -107,8 +115,49 @@ impl Context {
     }
 }
 
-/// `source` as the driver gets it.
-pub(super) fn source_text(source: &str) -> Result<CString> {
-    // `include_str!` keeps a byte order mark, which not every compiler skips.
-    c_string(source.trim_start_matches('\u{FEFF}'), "the source")
+/// The OpenCL C that a program is built from.
+#[derive(Clone)]
+pub(crate) struct SourceText {
+    pub(crate) text: CString,
+    /// Gives the log that users see, from the driver's and from `text`.
+    pub(super) rewrite_log: Option<fn(&str, &str) -> String>,
+}
+
+impl SourceText {
+    pub(crate) fn new(source: &str) -> Result<Self> {
+        Ok(Self {
+            text: c_string(&without_byte_order_marks(source), "the source")?,
+            rewrite_log: None,
+        })
+    }
+
+    pub(super) fn log_for_user(&self, log: String) -> String {
+        match (self.rewrite_log, self.text.to_str()) {
+            (Some(rewrite), Ok(text)) => rewrite(&log, text),
+            _ => log,
+        }
+    }
+}
+
+/// `include_str!` keeps a byte order mark, so joining files puts one in the middle of a text, where no
+/// compiler skips it. One inside a string is meant, and stays.
+pub(super) fn without_byte_order_marks(text: &str) -> String {
+    let mut kept = String::new();
+    let mut is_in_string = false;
+    let mut start = 0;
+    let mut rest = text.as_bytes();
+    while let [_, later @ ..] = rest {
+        let at = text.len() - rest.len();
+        match rest {
+            [0xEF, 0xBB, 0xBF, ..] if !is_in_string => {
+                kept += &text[start..at];
+                start = at + 3;
+            }
+            [b'"', ..] => is_in_string = !is_in_string,
+            [b'\n', ..] => is_in_string = false,
+            _ => {}
+        }
+        rest = later;
+    }
+    kept + &text[start..]
 }

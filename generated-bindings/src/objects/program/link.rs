@@ -61,7 +61,7 @@ impl Context {
             self.check_same(program.cached_context(), "a program to link")?;
         }
         if self.quirks().link_drops_arg_info {
-            c_options = self.with_argument_info(options)?;
+            c_options = self.with_argument_info(&c_options)?;
         }
         let mut link = Link {
             context: self,

@@ -22,15 +22,18 @@ mod query;
 mod replace;
 mod report;
 pub(crate) mod saved;
+pub(crate) mod sources;
 
 use crate::objects::support::handle::{KeepAlive, Kind, Reference, State};
 use crate::objects::support::info::raw_query;
 use crate::objects::support::sync::lock;
 use crate::{Context, Platform, Program, Result, sys};
 use build::Step;
+pub(crate) use create::SourceText;
 pub(crate) use query::RawProgram;
 use saved::Replies;
-use std::ffi::{CString, c_void};
+pub use sources::Sources;
+use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) struct ProgramState {
@@ -52,7 +55,7 @@ type Create = Box<dyn Fn(&Context) -> Result<sys::cl_program> + Send + Sync>;
     allow(dead_code, reason = "links came with OpenCL 1.2, and IL with 2.1")
 )]
 enum Origin {
-    Source(CString),
+    Source(SourceText),
     Il(Create),
     Binaries(Create),
     BuiltIn(Create),

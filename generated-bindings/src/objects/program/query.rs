@@ -1,6 +1,7 @@
 //! The calls behind a program's getters.
 
 use super::Origin;
+use super::saved::reply_with;
 use crate::objects::support::check::{if_answered, refuse_with_code, with_code};
 use crate::objects::support::info::Query;
 use crate::{BuildStatus, Context, Device, Error, ErrorCode, ErrorKind, Program, Result, sys};
@@ -171,6 +172,13 @@ impl Program {
                     && let Some(replied) = saved.reply(None, index as u32, query, room, place, size)
                 {
                     return replied;
+                }
+                if query == sys::CL_PROGRAM_BUILD_LOG
+                    && let Origin::Source(source) = self.origin()
+                    && source.rewrite_log.is_some()
+                {
+                    let log = source.log_for_user(self.raw(&current).log(device)?) + "\0";
+                    return reply_with(log.as_bytes(), room, place, size);
                 }
                 cl.clGetProgramBuildInfo(current.raw, device.as_raw(), query, room, place, size)
             })

@@ -168,7 +168,7 @@ impl Program {
     pub(super) fn create_again(&self, current: &Current) -> Result<Reference> {
         let context = self.cached_context();
         let raw = match self.origin() {
-            Origin::Source(source) => context.create_from_source(source)?,
+            Origin::Source(source) => context.create_from_source(&source.text)?,
             Origin::Il(create) | Origin::Binaries(create) | Origin::BuiltIn(create) => {
                 create(context)?
             }

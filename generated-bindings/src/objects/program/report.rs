@@ -1,13 +1,12 @@
 //! Putting each failing device's log into the error of a build, a compilation or a link.
 
-use super::RawProgram;
 use super::build::Action;
+use super::{RawProgram, SourceText};
 use crate::objects::support::handle::{Kind, Reference};
 use crate::{BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program};
-use std::ffi::CStr;
 
 /// The source of a program, and what has just failed on it.
-type Repeat<'a> = (&'a CStr, &'a dyn Action);
+type Repeat<'a> = (&'a SourceText, &'a dyn Action);
 
 impl RawProgram<'_> {
     /// Adds the logs to a failure. The failure itself matters more than a log that cannot be had.
@@ -22,6 +21,11 @@ impl RawProgram<'_> {
             let all = self.devices().unwrap_or_default();
             let devices = if devices.is_empty() { &all } else { devices };
             self.add_reports(code, devices, repeat, &mut reports);
+        }
+        if let Some((source, _)) = repeat {
+            for report in &mut reports {
+                report.log = source.log_for_user(std::mem::take(&mut report.log));
+            }
         }
         with_reports(error, reports)
     }
@@ -65,7 +69,7 @@ fn report_alone(
     (source, action): Repeat<'_>,
     reports: &mut Vec<DeviceReport>,
 ) {
-    let Ok(raw) = context.create_from_source(source) else {
+    let Ok(raw) = context.create_from_source(&source.text) else {
         return;
     };
     // SAFETY: the copy is new, and comes with one reference, which keeps it alive.

@@ -4,7 +4,8 @@
 
 #[cfg(feature = "cl12")]
 use crate::objects::support::check::if_answered;
-use crate::{Error, KernelHandle, Program, Result, sys};
+use crate::raw::error::refuse;
+use crate::{KernelHandle, Program, Result, sys};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 
@@ -64,20 +65,39 @@ impl Replies for SavedReplies {
             index,
             query,
         })?;
-        if !place.is_null() && room < bytes.len() {
-            return Some(Err(Error::driver("a saved query", sys::CL_INVALID_VALUE)));
-        }
-        // SAFETY: the caller has promised that each pointer is null or writable, and the bytes fit the room.
-        unsafe {
-            if !place.is_null() {
-                (place.cast::<u8>()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-            }
-            if !size.is_null() {
-                *size = bytes.len();
-            }
-        }
-        Some(Ok(()))
+        // SAFETY: the caller has promised that each pointer is null or writable.
+        Some(unsafe { reply_with(bytes, room, place, size) })
     }
+}
+
+/// Answers like an info command whose reply is `bytes`.
+///
+/// # Safety
+/// `place` must be null or writable for `room` bytes, and `size` null or writable.
+#[inline]
+pub(super) unsafe fn reply_with(
+    bytes: &[u8],
+    room: usize,
+    place: *mut c_void,
+    size: *mut usize,
+) -> Result<()> {
+    if !place.is_null() && room < bytes.len() {
+        return refuse!(
+            BadReply,
+            "a reply of {} bytes does not fit its {room}",
+            bytes.len()
+        );
+    }
+    // SAFETY: the caller has promised that each pointer is null or writable, and the bytes fit the room.
+    unsafe {
+        if !place.is_null() {
+            (place.cast::<u8>()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+        if !size.is_null() {
+            *size = bytes.len();
+        }
+    }
+    Ok(())
 }
 
 /// Keeps a reply, if there is one. Where there is none, the loaded program is asked.
