@@ -69,7 +69,7 @@ fn blur_file(input: &Path, output: &Path) -> Result<()> {
 fn blur(&Picture { size, ref pixels }: &Picture) -> clbind::Result<Picture> {
     let queue = Queue::preferred()?;
     let context = queue.context()?;
-    let mut blur = context.build(SOURCE, "")?.kernel("blur")?;
+    let blur = context.build(SOURCE, "")?.kernel("blur")?;
 
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelDataType::UNORM_INT8);
     let sharp = context.image_from(format, size, pixels)?;
@@ -79,7 +79,7 @@ fn blur(&Picture { size, ref pixels }: &Picture) -> clbind::Result<Picture> {
 
     let arguments = (&mut blurred, &sharp, &sampler, &weights, RADIUS as i32);
     // SAFETY: the sampler keeps reads inside the image, and each work item writes its own pixel.
-    unsafe { queue.launch(&mut blur, size, arguments)? };
+    unsafe { queue.launch(&blur, size, arguments)? };
     let pixels = queue.read_image_vec(&blurred, ..)?;
     Ok(Picture { size, pixels })
 }

@@ -61,7 +61,7 @@ impl Search {
         let context = Context::on(device)?;
         let queue = context.queue()?;
         let program = context.build(include_str!("hash_search.cl"), "")?;
-        let mut kernel = program.kernel("search")?;
+        let kernel = program.kernel("search")?;
         let initial = Uint8::from(roots_of_primes(f64::sqrt));
         let rounds = context.buffer_from(&roots_of_primes::<64>(f64::cbrt))?;
         let mut found = context.buffer_from(&[NOT_FOUND])?;
@@ -73,7 +73,7 @@ impl Search {
             let range = NdRange::new(self.batch_size).offset(batch * self.batch_size);
             let arguments = (&mut found, self.wanted, initial, &rounds);
             // SAFETY: the kernel reads 64 constants, and only the work item with the digest writes.
-            unsafe { queue.launch(&mut kernel, range, arguments)? };
+            unsafe { queue.launch(&kernel, range, arguments)? };
             let number = queue.read_vec(&found)?[0];
             if number != NOT_FOUND {
                 self.found.get_or_init(|| number);

@@ -29,7 +29,7 @@ pub fn multiply(n: usize) -> clbind::Result<()> {
     let device = Device::preferred()?;
     let context = Context::on(&device)?;
     let queue = context.queue_on(&device, CommandQueueProperties::PROFILING_ENABLE)?;
-    let mut kernel = context.build(SOURCE, "")?.kernel("multiply")?;
+    let kernel = context.build(SOURCE, "")?.kernel("multiply")?;
 
     // Small whole numbers, so that every sum is exact.
     let matrix = |period| Vec::from_iter((0..n * n).map(|i| (i % period) as f32 - 3.0));
@@ -50,7 +50,7 @@ pub fn multiply(n: usize) -> clbind::Result<()> {
     );
     // SAFETY: the kernel skips what lies outside the matrices, and each work item has its own element
     // of the product and of each tile.
-    let launched = unsafe { queue.with_event().launch(&mut kernel, range, arguments)? };
+    let launched = unsafe { queue.with_event().launch(&kernel, range, arguments)? };
     let time = launched.profile()?.running;
     let c = queue.read_vec(&c_buffer)?;
 

@@ -59,7 +59,7 @@ pub async fn stream(batches: usize, batch_size: usize) -> clbind::Result<()> {
 /// Sends `batches` through the three queues in turn, and gives the time that each spent in each.
 async fn lane(
     [upload, compute, download]: [Queue; 3],
-    mut kernel: Kernel,
+    kernel: Kernel,
     batches: impl Iterator<Item = usize>,
     batch_size: usize,
 ) -> clbind::Result<Vec<[Duration; 3]>> {
@@ -81,7 +81,7 @@ async fn lane(
         let computed = unsafe {
             compute
                 .with_event()
-                .launch(&mut kernel, batch_size, (&mut buffer,))?
+                .launch(&kernel, batch_size, (&mut buffer,))?
         };
         let received = download.read_async(&buffer, 0, roots)?;
         let events = [sent.event().clone(), computed, received.event().clone()];

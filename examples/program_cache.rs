@@ -35,7 +35,7 @@ fn count_primes(cache: &ProgramCache) -> clbind::Result<CacheOutcome> {
 
     let mut is_prime = context.buffer_zeroed::<u8>(1000)?;
     // SAFETY: each work item writes its own element.
-    unsafe { queue.launch(&mut program.kernel("mark_primes")?, 1000, (&mut is_prime,))? };
+    unsafe { queue.launch(&program.kernel("mark_primes")?, 1000, (&mut is_prime,))? };
     let primes: u8 = queue.read_vec(&is_prime)?.iter().sum();
     assert_eq!(primes, 168);
     println!("{outcome:?} in {time:.1?}; {primes} primes below 1000");

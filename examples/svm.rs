@@ -39,10 +39,10 @@ pub fn find_squares(count: u32) -> clbind::Result<()> {
     // The map ends with the statement, which hands the memory back to the device.
     link(&mut queue.map_mut(&mut tree, ..)?, &squares);
 
-    let mut look_up = context.build(SOURCE, "")?.kernel("look_up")?;
+    let look_up = context.build(SOURCE, "")?.kernel("look_up")?;
     let mut roots = context.svm_zeroed::<u32>((count * count + 1) as usize)?;
     // SAFETY: every link is null or points into `tree`, and each work item writes its own element.
-    unsafe { queue.launch(&mut look_up, roots.len(), (&mut roots, &tree))? };
+    unsafe { queue.launch(&look_up, roots.len(), (&mut roots, &tree))? };
 
     let roots = queue.map(&roots, ..)?;
     let found = (0..)

@@ -85,7 +85,7 @@ impl Clbind {
         let arguments = (&mut self.y, &self.x, 2.0f32, self.len as u32);
         let queue = self.rig.queue.with_event();
         // SAFETY: saxpy stays within `len` elements.
-        Ok(unsafe { queue.launch(&mut self.kernel, self.len, arguments)? })
+        Ok(unsafe { queue.launch(&self.kernel, self.len, arguments)? })
     }
 }
 
@@ -114,7 +114,7 @@ impl Binding for Clbind {
         unsafe {
             self.rig
                 .queue
-                .launch(&mut self.kernel, self.len, arguments)?
+                .launch(&self.kernel, self.len, arguments)?
         };
         Ok(())
     }

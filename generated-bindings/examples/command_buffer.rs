@@ -26,11 +26,11 @@ fn compare() -> Result<()> {
     let queue = Queue::preferred()?;
     let mut recording = queue.record()?;
     let context = queue.context()?;
-    let mut add = context.build(SOURCE, "")?.kernel("add")?;
+    let add = context.build(SOURCE, "")?.kernel("add")?;
     let mut data = context.buffer_zeroed::<u32>(ITEMS)?;
     for amount in 1..=KERNELS {
         // SAFETY: add touches one element per work item.
-        unsafe { recording.launch(&mut add, ITEMS, (&mut data, amount))? };
+        unsafe { recording.launch(&add, ITEMS, (&mut data, amount))? };
     }
     let commands = recording.finish()?;
 
@@ -39,9 +39,8 @@ fn compare() -> Result<()> {
     for _ in 0..ROUNDS {
         launched.push(time(&queue, || {
             // SAFETY: as above.
-            (1..=KERNELS).try_for_each(|amount| unsafe {
-                queue.launch(&mut add, ITEMS, (&mut data, amount))
-            })
+            (1..=KERNELS)
+                .try_for_each(|amount| unsafe { queue.launch(&add, ITEMS, (&mut data, amount)) })
         })?);
         replayed.push(time(&queue, || queue.replay(&commands))?);
     }

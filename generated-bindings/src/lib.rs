@@ -12,11 +12,11 @@
 //! fn main() -> clbind::Result<()> {
 //!     let queue = clbind::Queue::preferred()?;
 //!     let context = queue.context()?;
-//!     let mut saxpy = context.build(SOURCE, "")?.kernel("saxpy")?;
+//!     let saxpy = context.build(SOURCE, "")?.kernel("saxpy")?;
 //!     let x = context.buffer_from(&[1.0f32, 2.0, 3.0])?;
 //!     let mut y = context.buffer_from(&[1.0f32, 1.0, 1.0])?;
 //!     // SAFETY: saxpy touches one element of each buffer per work item.
-//!     unsafe { queue.launch(&mut saxpy, 3, (&mut y, &x, 2.0f32))? };
+//!     unsafe { queue.launch(&saxpy, 3, (&mut y, &x, 2.0f32))? };
 //!     assert_eq!(queue.read_vec(&y)?, [3.0, 5.0, 7.0]);
 //!     Ok(())
 //! }
@@ -54,6 +54,7 @@
 //! | `cl_khr_fp16` and so on, `all-extensions` | One extension, or all |
 //! | `cache` | `ProgramCache`, a disk cache of built programs |
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
+//! | `timeline` | A trace of when each command ran, and a table of times, if `CLBIND_TIMELINE` names a file |
 //! | `trace` | Every OpenCL call, logged through the `log` crate |
 //! | `link` | Links the OpenCL library, instead of loading it when it is first needed |
 

@@ -70,6 +70,8 @@ impl State for ContextState {
         self.dropped_queues = DroppedQueues::new();
         self.stager.reset(Staging::Never);
         self.service_queues = Mutex::new(Vec::new());
+        #[cfg(feature = "timeline")]
+        crate::objects::profiler::collect();
         drop(reference);
     }
 }

@@ -47,6 +47,8 @@ fn finish_commands() {
         }
     });
     callback::catch_up();
+    #[cfg(feature = "timeline")]
+    crate::objects::profiler::collect();
 }
 
 /// Nobody is left to set a user event, so a wait behind one would never end.

@@ -6,7 +6,7 @@
 //! | 6 | `context`, `queue`, `memory`, `kernel` and the rest | The public objects. Each checks its input, says which memory a command accesses, and makes the call. |
 //! | 5 | `transfer` | Copies between host and device through pinned memory |
 //! | 4 | `order` | Decides which command waits for which |
-//! | 3 | `wait` | Learns that a command has ended |
+//! | 3 | `wait`, `profiler` | Learns that a command has ended, and when it ran |
 //! | 2 | `quirks` | Knows the faults of particular drivers |
 //! | 1 | `support` | Handles, queries and conversions |
 //!
@@ -15,6 +15,8 @@
 //! uses is plain, and the rest is `#[inline]`.
 
 mod order;
+#[cfg(feature = "timeline")]
+mod profiler;
 mod quirks;
 pub(crate) mod support;
 mod transfer;
@@ -29,6 +31,7 @@ pub(crate) mod event;
 #[cfg(target_os = "linux")]
 mod exit;
 pub(crate) mod extension;
+mod foreign;
 pub(crate) mod handle_docs;
 mod image;
 mod kernel;
@@ -51,8 +54,8 @@ pub use {
     event::{AsEvent, EventList, Profile, UserEvent},
     image::{Image, ImageRegion, ImageShape, MappedImage, MappedImageMut},
     kernel::{
-        ArgList, Bytes, Dimensions, Kernel, KernelArg, KernelArgs, Local, NdRange, Nullable,
-        WorkSize,
+        Arg, ArgList, AsKernelArg, AsKernelArgs, Bytes, Dimensions, Kernel, KernelArg, KernelArgs,
+        Local, NdRange, Nullable, WorkSize,
     },
     memory::{Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Storage, Transfer},
     program::Sources,

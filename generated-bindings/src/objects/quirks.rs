@@ -39,7 +39,9 @@ enum Driver {
     Oclgrind,
     IntelCpu,
     Nvidia,
-    AppleSilicon,
+    Amd,
+    Apple { is_own_silicon: bool },
+    Clvk,
     Other,
 }
 
@@ -60,8 +62,14 @@ impl Driver {
                 Self::IntelCpu
             } else if version.contains(" CUDA") {
                 Self::Nvidia
-            } else if version.starts_with("OpenCL 1.2 (") && has_apple_device(platform)? {
-                Self::AppleSilicon
+            } else if version.contains("AMD-APP") {
+                Self::Amd
+            } else if version.contains("clvk") {
+                Self::Clvk
+            } else if version.starts_with("OpenCL 1.2 (") {
+                Self::Apple {
+                    is_own_silicon: has_apple_device(platform)?,
+                }
             } else {
                 Self::Other
             },
@@ -107,6 +115,11 @@ macro_rules! quirks {
 }
 
 quirks! {
+    /// Every buffer lies in memory that the host can reach, even on a discrete GPU, so staging only adds a copy.
+    ///
+    /// Seen on clvk, in its source.
+    all_memory_is_host_visible: Clvk,
+
     /// `CL_DEVICE_MAX_MEM_ALLOC_SIZE` is a quarter of the memory, although larger allocations work.
     ///
     /// Seen on NVIDIA 580.
@@ -123,6 +136,11 @@ quirks! {
     /// Seen on NVIDIA 580.
     binary_without_kernels_crashes: Nvidia,
 
+    /// A blocking read returns success although its command has failed.
+    ///
+    /// Seen on AMD ROCm, in its source.
+    blocking_call_hides_failure: Amd,
+
     /// Fills and copies of a 1D buffer image are refused, or crash.
     ///
     /// Seen on PoCL 3.1 and 7.1.
@@ -132,6 +150,11 @@ quirks! {
     ///
     /// Seen on PoCL 3.1 and 7.1.
     build_stops_at_first_failure: Pocl { .. },
+
+    /// A fill of a buffer gives wrong data unless it is asked for an event.
+    ///
+    /// Seen on macOS, in public reports.
+    fill_needs_event: Apple { .. },
 
     /// `clFlush` runs the queue's commands, so behind an unset user event it never returns.
     ///
@@ -197,7 +220,7 @@ quirks! {
     /// Profiling times count the ticks of a 24 MHz clock instead of nanoseconds.
     ///
     /// Seen on Apple silicon, by public reports.
-    profiling_counts_ticks: AppleSilicon,
+    profiling_counts_ticks: Apple { is_own_silicon: true },
 
     /// A sampler that is recorded in a command buffer is retained by the wrong address, which
     /// corrupts the heap.

@@ -6,7 +6,26 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 /// A type that OpenCL C has vectors of.
-pub trait Scalar: Pod + Sealed {}
+pub trait Scalar: OpenClType + Sealed {}
+
+/// An element type that has a name in OpenCL C, for kernels that are written once for several types.
+///
+/// ```
+/// use clbind::{Float4, OpenClType};
+///
+/// fn options<T: OpenClType>() -> String {
+///     format!("-D T={}", T::NAME)
+/// }
+///
+/// assert_eq!(options::<u32>(), "-D T=uint");
+/// assert_eq!(options::<Float4>(), "-D T=float4");
+/// ```
+///
+/// Implement it for a struct of your own with the name that your kernels give it.
+pub trait OpenClType: Pod {
+    /// The type's name in OpenCL C.
+    const NAME: &'static str;
+}
 
 mod sealed {
     /// Each associated type is as aligned as that many lanes are long.
@@ -15,6 +34,8 @@ mod sealed {
         type Of4: Copy + Send + Sync;
         type Of8: Copy + Send + Sync;
         type Of16: Copy + Send + Sync;
+        /// The names of its vectors of 2, 3, 4, 8 and 16 lanes.
+        const VECTOR_NAMES: [&str; 5];
     }
 
     macro_rules! alignments {
@@ -31,7 +52,7 @@ mod sealed {
 use sealed::{A2, A4, A8, A16, A32, A64, A128, Sealed};
 
 macro_rules! vectors {
-    ($($name:ident: $lanes:literal in $stored:literal, $align:ident;)*) => {$(
+    ($($name:ident: $lanes:literal in $stored:literal, $align:ident, $position:literal;)*) => {$(
         #[doc = concat!("A vector of ", $lanes, " lanes, as long and as aligned as ", $stored, " of them. It derefs to an array.")]
         #[derive(Clone, Copy)]
         #[repr(C)]
@@ -49,6 +70,26 @@ macro_rules! vectors {
             /// A vector of these lanes.
             pub const fn new(lanes: [T; $lanes]) -> Self {
                 Self { align: [], lanes: padded(lanes) }
+            }
+
+            /// A vector with `value` in every lane.
+            pub const fn splat(value: T) -> Self {
+                Self::new([value; $lanes])
+            }
+
+            /// The lanes.
+            pub fn to_array(self) -> [T; $lanes] {
+                *self
+            }
+        }
+
+        impl<T: Scalar> OpenClType for $name<T> {
+            const NAME: &'static str = T::VECTOR_NAMES[$position];
+        }
+
+        impl<T: Scalar> From<$name<T>> for [T; $lanes] {
+            fn from(vector: $name<T>) -> Self {
+                *vector
             }
         }
 
@@ -95,11 +136,11 @@ macro_rules! vectors {
 }
 
 vectors! {
-    Vector2: 2 in 2, Of2;
-    Vector3: 3 in 4, Of4;
-    Vector4: 4 in 4, Of4;
-    Vector8: 8 in 8, Of8;
-    Vector16: 16 in 16, Of16;
+    Vector2: 2 in 2, Of2, 0;
+    Vector3: 3 in 4, Of4, 1;
+    Vector4: 4 in 4, Of4, 2;
+    Vector8: 8 in 8, Of8, 3;
+    Vector16: 16 in 16, Of16, 4;
 }
 
 const fn padded<T: Pod, const N: usize, const STORED: usize>(lanes: [T; N]) -> [T; STORED] {
@@ -115,11 +156,17 @@ macro_rules! scalars {
             $(#[$gate])?
             impl Scalar for $scalar {}
             $(#[$gate])?
+            impl OpenClType for $scalar {
+                const NAME: &'static str = $c;
+            }
+            $(#[$gate])?
             impl Sealed for $scalar {
                 type Of2 = $a2;
                 type Of4 = $a4;
                 type Of8 = $a8;
                 type Of16 = $a16;
+                const VECTOR_NAMES: [&str; 5] =
+                    [concat!($c, 2), concat!($c, 3), concat!($c, 4), concat!($c, 8), concat!($c, 16)];
             }
             $(#[$gate])?
             #[doc = concat!("OpenCL C's `", $c, "2`.")]

@@ -16,6 +16,9 @@ type Trigger = fn(&mut State, &Call) -> bool;
 const IN_THE_COMMAND: Trigger = |_, _| false;
 
 const QUIRKS: &[(&str, Trigger)] = &[
+    ("all_memory_is_host_visible", |_, call| {
+        call.command == "clCreateBuffer" && call.get("flags") as u64 & CL_MEM_ALLOC_HOST_PTR != 0
+    }),
     ("allocation_limit_is_too_low", IN_THE_COMMAND),
     (
         "arg_info_breaks_kernel_without_parameters",
@@ -32,10 +35,16 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && state.origin(call.get("program")).command == "clCreateProgramWithBinary"
             && (state.program(call.get("program"))).is_ok_and(|program| !program.has_kernels())
     }),
+    ("blocking_call_hides_failure", |_, call| {
+        call.command == "clEnqueueReadBuffer" && call.get("blocking_read") != 0
+    }),
     ("buffer_image_commands_crash", |state, call| {
         is_copy_or_fill(call) && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
     }),
     ("build_stops_at_first_failure", IN_THE_COMMAND),
+    ("fill_needs_event", |_, call| {
+        call.command == "clEnqueueFillBuffer" && call.get("event") == 0
+    }),
     ("flush_runs_commands", |state, call| {
         call.command == "clFlush" && state.waits_for_user_event(call.get("command_queue"))
     }),

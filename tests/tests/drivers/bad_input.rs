@@ -69,8 +69,7 @@ fn ranges_out_of_bounds() -> TestResult {
         fails(queue.map(&buffer, start..=end), OutOfBounds, &["range"]);
         fails(buffer.sub_buffer(start..=end), OutOfBounds, &["range"]);
     }
-    fails(queue.map(&buffer, 4..), InvalidInput, &["empty"]);
-    fails(buffer.sub_buffer(4..), InvalidInput, &["empty"]);
+
     assert_eq!((out, queue.read_vec(&buffer)?), ([9; 2], numbers));
     Ok(())
 }
@@ -147,8 +146,6 @@ fn rectangles_out_of_bounds() -> TestResult {
 }
 
 fn sizes_that_are_empty_or_overflow() -> TestResult {
-    fails(CONTEXT.buffer_zeroed::<u32>(0), InvalidInput, &["empty"]);
-    fails(CONTEXT.buffer_from::<u32>(&[]), InvalidInput, &["empty"]);
     fails(CONTEXT.buffer_from(&[(); 3]), InvalidInput, &["empty"]);
     fails(
         CONTEXT.buffer_zeroed::<u32>(usize::MAX / 4 + 2),

@@ -122,7 +122,7 @@ fn a_recording_keeps_the_arguments_of_its_time() -> TestResult {
     record_step(&mut recording, &mut step, &mut recorded, 10)?;
     let commands = recording.finish()?;
     // SAFETY: it touches one element.
-    unsafe { queue.launch(&mut step, 1, (&mut other, 20u32))? };
+    unsafe { queue.launch(&step, 1, (&mut other, 20u32))? };
     queue.replay(&commands)?;
     assert_eq!(
         [queue.read_vec(&recorded)?, queue.read_vec(&other)?],
@@ -165,27 +165,27 @@ fn sample_in_a_replay() -> Result<Vec<u32>> {
         "kernel void pick(read_only image2d_t image, sampler_t sampler, global uint *out) {
         *out = read_imageui(image, sampler, (int2)(5, 0)).x;
     }";
-    let mut pick = context.build(source, "")?.kernel("pick")?;
+    let pick = context.build(source, "")?.kernel("pick")?;
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelDataType::UNSIGNED_INT8);
     let image = context.image_from(format, [2, 1], &[[1u8; 4], [2; 4]])?;
     let sampler = context.sampler(false, AddressingMode::CLAMP_TO_EDGE, FilterMode::NEAREST)?;
     let mut out = context.buffer_zeroed::<u32>(1)?;
     let mut recording = record(&queue)?;
     // SAFETY: the read is clamped, and there is one element.
-    unsafe { recording.launch(&mut pick, 1, (&image, &sampler, &mut out))? };
+    unsafe { recording.launch(&pick, 1, (&image, &sampler, &mut out))? };
     drop((image, sampler));
     queue.replay(&recording.finish()?)?;
     queue.read_vec(&out)
 }
 
 fn shared_virtual_memory_is_recorded_and_kept() -> TestResult {
-    let (context, queue, mut step) = open()?;
+    let (context, queue, step) = open()?;
     let mut scratch = context.svm_zeroed::<u32>(1 << 20)?;
     let mut out = context.svm_zeroed::<u32>(3)?;
     let mut recording = record(&queue)?;
     recording.fill(&mut scratch, 1.., 4)?;
     // SAFETY: it touches one element per work item.
-    unsafe { recording.launch(&mut step, 1 << 20, (&mut scratch, 1u32))? };
+    unsafe { recording.launch(&step, 1 << 20, (&mut scratch, 1u32))? };
     recording.copy(&scratch, 0, &mut out, 1, 2)?;
     let commands = recording.finish()?;
     drop(scratch);
@@ -215,7 +215,7 @@ fn replays_are_ordered_with_other_queues() -> TestResult {
     for _ in 0..20 {
         queue.replay(&commands)?;
         // SAFETY: it touches one element per work item.
-        unsafe { other.launch(&mut step, 1 << 18, (&mut data, 2u32))? };
+        unsafe { other.launch(&step, 1 << 18, (&mut data, 2u32))? };
         queue.replay(&commands)?;
         other.replay(&commands)?;
     }

@@ -37,7 +37,7 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 /// Launches one of the tests' kernels.
 macro_rules! launch {
     ($queue:expr, $kernel:expr, $work:expr, $arguments:expr) => {{
-        let (kernel, work, arguments) = (&mut $kernel, $work, $arguments);
+        let (kernel, work, arguments) = (&$kernel, $work, $arguments);
         // SAFETY: the tests' kernels stay within memory that is as large as their range.
         unsafe { $queue.launch(kernel, work, arguments) }
     }};

@@ -131,7 +131,7 @@ fn a_program_is_built_again_only_without_kernels() -> TestResult {
 
     program.build(&[], "-D VALUE=12")?;
     program.build(&[], "-D VALUE=13")?;
-    let mut kernel = program.kernel("store")?;
+    let kernel = program.kernel("store")?;
     fails(
         program.build(&[], "-D VALUE=2"),
         InvalidInput,
@@ -305,7 +305,7 @@ fn shared_memory_behind_a_failure_stays_usable() -> TestResult {
         context.user_event()?,
         context.svm_from(&[1u32])?,
     );
-    let mut store = context.build(STORE, "-D VALUE=12")?.kernel("store")?;
+    let store = context.build(STORE, "-D VALUE=12")?.kernel("store")?;
     let launched = launch!(queue.after(&[&start]).with_event(), store, 1, (&mut svm,))?;
     drop(start);
     assert!(launched.wait().is_err());

@@ -142,7 +142,7 @@ fn a_context_is_destroyed_after_its_last_child() -> TestResult {
 }
 
 fn children_keep_their_parents_alive() -> TestResult {
-    let (queue, mut kernel, mut part) = {
+    let (queue, kernel, mut part) = {
         let context = new_context()?;
         let program = context.build("kernel void triple(global int *x) { *x *= 3; }", "")?;
         (
@@ -177,7 +177,7 @@ fn sub_devices_share_a_buffer() -> TestResult {
         assert_eq!(part.parent_device()?, Some(DEVICE.clone()));
     }
     let context = Context::new(&parts)?;
-    let mut step = context
+    let step = context
         .build(
             "kernel void step_up(global int *x) { *x = *x * 10 + 1; }",
             "",

@@ -48,7 +48,7 @@ fn a_wait_list_takes_every_form() -> TestResult {
         queue.after(&borrowed),
         queue.after(&[&unset, &event]),
         queue.after(&[&event, &unset]),
-        queue.after(&[event.clone()]),
+        queue.after(&[done.clone(), event.clone()]),
         queue.after(&[&shared]),
         queue.after(&Some(&event)),
     ] {

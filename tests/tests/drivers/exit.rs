@@ -26,7 +26,7 @@ fn launch_printing(queue: &Queue) -> TestResult<Event> {
         r#"kernel void say(int zero) {{ printf("the kernel ran %d\n", zero + {}); }}"#,
         fastrand::u32(..1 << 30)
     );
-    let mut kernel = queue.context()?.build(&source, "")?.kernel("say")?;
+    let kernel = queue.context()?.build(&source, "")?.kernel("say")?;
     Ok(launch!(queue.with_event(), kernel, 1, (0i32,))?)
 }
 

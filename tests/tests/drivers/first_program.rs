@@ -15,12 +15,12 @@ pub fn main() -> clbind::Result<()> {
 
     let context = Context::new(&[Device::preferred()?])?;
     let queue = context.queue()?;
-    let mut saxpy = context.build(SOURCE, "")?.kernel("saxpy")?;
+    let saxpy = context.build(SOURCE, "")?.kernel("saxpy")?;
     let x = context.buffer_from(&[1.0f32, 2.0, 3.0])?;
     let mut y = context.buffer_zeroed::<f32>(3)?;
     queue.write(&mut y, 0, &[1.0, 1.0, 1.0])?;
     // SAFETY: saxpy touches one element of each buffer per work item.
-    unsafe { queue.launch(&mut saxpy, 3, (&mut y, &x, 2.0f32))? };
+    unsafe { queue.launch(&saxpy, 3, (&mut y, &x, 2.0f32))? };
     assert_eq!(queue.read_vec(&y)?, [3.0, 5.0, 7.0]);
     let mut tail = [0.0; 2];
     queue.read(&y, 1, &mut tail)?;

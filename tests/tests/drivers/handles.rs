@@ -47,7 +47,7 @@ fn raw_handles_come_back_as_the_same_objects() -> TestResult {
     let event = queue.marker()?;
     assert_eq!(Platform::from_raw(platform.as_raw())?, platform);
     // SAFETY: each handle is live, and the first wrappers of the kernel and buffer are not used again.
-    let (mut add, mut buffer) = unsafe {
+    let (add, mut buffer) = unsafe {
         assert_eq!(Device::from_raw(platform, DEVICE.as_raw())?, *DEVICE);
         assert_eq!(Context::from_raw(platform, CONTEXT.as_raw())?, *CONTEXT);
         assert_eq!(Queue::from_raw(platform, queue.as_raw())?, queue);

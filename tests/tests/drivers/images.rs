@@ -504,7 +504,7 @@ fn a_kernel_writes_an_image() -> TestResult {
 fn samplers_filter_and_address() -> TestResult {
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelDataType::FLOAT);
     let image = CONTEXT.image_from(format, [2, 1], &[[10.0f32; 4], [20.0; 4]])?;
-    let (queue, mut sample, mut out) = (
+    let (queue, sample, mut out) = (
         CONTEXT.queue()?,
         kernel("sample"),
         CONTEXT.buffer_zeroed::<Float4>(1)?,

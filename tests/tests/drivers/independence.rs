@@ -56,7 +56,7 @@ fn a_disjoint_sub_buffer_is_written_read_and_mapped() -> TestResult {
 fn read_only_memory_is_read_beside_a_kernel() -> TestResult {
     let context = new_context()?;
     let source = "kernel void copy(global uint* from, global uint* to) { *to = *from; }";
-    let mut copy = context.build(source, "")?.kernel("copy")?;
+    let copy = context.build(source, "")?.kernel("copy")?;
     let from = context.allocate(MemFlags::READ_ONLY).buffer_from(&[5u32])?;
     let mut to = context.buffer_from(&[0u32])?;
     beside(

@@ -44,7 +44,7 @@ fn local_memory_counts_elements() -> TestResult {
 }
 
 fn a_buffer_may_be_constant_or_absent() -> TestResult {
-    let (queue, mut weigh) = (CONTEXT.queue()?, kernel("weigh"));
+    let (queue, weigh) = (CONTEXT.queue()?, kernel("weigh"));
     let (mut out, weight, present) = (
         CONTEXT.buffer_from(&[0])?,
         CONTEXT.buffer_from(&[6])?,
@@ -66,7 +66,7 @@ fn a_tuple_holds_up_to_32_arguments() -> TestResult {
         17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
     );
     // SAFETY: the kernel stores its 31 numbers.
-    unsafe { queue.launch_task(&mut kernel("many"), arguments)? };
+    unsafe { queue.launch_task(&kernel("many"), arguments)? };
     assert_eq!(queue.read_vec(&out)?, Vec::from_iter(1..=31));
     Ok(())
 }
@@ -93,7 +93,7 @@ fn a_list_is_built_at_run_time() -> TestResult {
 }
 
 fn a_mismatch_names_kernel_argument_and_both_types() -> TestResult {
-    let (queue, mut reverse, mut add) = (CONTEXT.queue()?, kernel("reverse_groups"), kernel("add"));
+    let (queue, reverse, add) = (CONTEXT.queue()?, kernel("reverse_groups"), kernel("add"));
     let (ints, floats, (uints, _)) = (
         CONTEXT.buffer_from(&[1])?,
         CONTEXT.buffer_from(&[1.0f32])?,
@@ -193,7 +193,7 @@ fn a_forgotten_argument_is_named() -> TestResult {
 }
 
 fn bad_sizes_name_the_argument() -> TestResult {
-    let (queue, data, mut reverse) = (
+    let (queue, data, reverse) = (
         CONTEXT.queue()?,
         CONTEXT.buffer_from(&[1])?,
         kernel("reverse_groups"),
@@ -294,7 +294,7 @@ fn an_empty_range_runs_nothing() -> TestResult {
 }
 
 fn a_bad_range_is_an_error() -> TestResult {
-    let (queue, mut nothing) = (CONTEXT.queue()?, nothing()?);
+    let (queue, nothing) = (CONTEXT.queue()?, nothing()?);
     fails(
         launch!(queue, nothing, NdRange::new(4).local(0), ()),
         InvalidInput,
@@ -320,11 +320,11 @@ fn a_bad_range_is_an_error() -> TestResult {
 }
 
 fn a_cloned_kernel_has_arguments_of_its_own() -> TestResult {
-    let (queue, mut add, (mut buffer, _)) = (CONTEXT.queue()?, kernel("add"), counting(1)?);
-    let mut early = add.try_clone()?;
+    let (queue, add, (mut buffer, _)) = (CONTEXT.queue()?, kernel("add"), counting(1)?);
+    let early = add.try_clone()?;
     launch!(queue, add, 1, (&counting(1)?.0, 1u32))?;
     queue.finish()?;
-    let mut late = add.try_clone()?;
+    let late = add.try_clone()?;
     drop(add);
     launch!(queue, early, 1, (&mut buffer, 10u32))?;
     launch!(queue, late, 1, (&mut buffer, 100u32))?;
@@ -335,7 +335,7 @@ fn a_cloned_kernel_has_arguments_of_its_own() -> TestResult {
 fn the_driver_suggests_a_work_group_size() -> TestResult {
     let (queue, ids) = (CONTEXT.queue()?, CONTEXT.buffer_zeroed::<Uint4>(64)?);
     // SAFETY: the arguments fit.
-    let size = unsafe { queue.suggested_local_size(&mut kernel("place"), [16, 4], (&ids, &ids))? };
+    let size = unsafe { queue.suggested_local_size(&kernel("place"), [16, 4], (&ids, &ids))? };
     assert_eq!(
         check_ids([16, 4], 2, [16, 4, 1], [0; 3])?[..3],
         size.map(|size| size as u32)
@@ -354,7 +354,7 @@ fn packets_pass_through_a_pipe() -> TestResult {
     );
     let (pipe, mut out) = (CONTEXT.pipe::<i32>(8)?, CONTEXT.buffer_zeroed::<i32>(8)?);
     assert_eq!((pipe.packet_size()?, pipe.max_packets()?), (4, 8));
-    let mut produce = program.kernel("produce")?;
+    let produce = program.kernel("produce")?;
     fails(
         launch!(first, produce, 1, (&CONTEXT.pipe::<f32>(8)?,)),
         KernelArgument,
@@ -394,7 +394,7 @@ fn a_closure_runs_as_a_native_kernel() -> TestResult {
 fn a_kernel_without_parameters_links() -> TestResult {
     let program = CONTEXT.program("kernel void nothing(void) {}")?;
     program.compile(&[], "", &[])?;
-    let mut kernel = CONTEXT.link(&[], "", &[&program])?.kernel("nothing")?;
+    let kernel = CONTEXT.link(&[], "", &[&program])?.kernel("nothing")?;
     let event = launch!(CONTEXT.queue()?.with_event(), kernel, 1, ())?;
     event.wait()?;
     assert_eq!(event.command_type()?, CommandType::NDRANGE_KERNEL);

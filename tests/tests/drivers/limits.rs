@@ -23,7 +23,7 @@ fn a_kernels_own_local_memory_counts() -> TestResult {
     let queue = CONTEXT.queue()?;
     let limit = DEVICE.local_mem_size()? as usize;
     let len = limit / 4 * 3 / 4;
-    let mut tiles = CONTEXT
+    let tiles = CONTEXT
         .build(SOURCE, &format!("-DN={len}"))?
         .kernel("tiles")?;
     let out = CONTEXT.buffer_zeroed::<u32>(1)?;

@@ -3,6 +3,7 @@
 mod argument_checks;
 mod bad_input;
 mod buffers;
+mod building_blocks;
 mod clinfo;
 
 mod command_buffers;
@@ -31,6 +32,7 @@ mod sources;
 mod staging;
 mod svm;
 mod tables;
+mod timeline;
 mod transfers;
 mod types;
 mod usm;
@@ -41,6 +43,7 @@ fn main() -> std::process::ExitCode {
         argument_checks::TESTS,
         bad_input::TESTS,
         buffers::TESTS,
+        building_blocks::TESTS,
         clinfo::TESTS,
         command_buffers::TESTS,
         corners::TESTS,
@@ -66,6 +69,7 @@ fn main() -> std::process::ExitCode {
         staging::TESTS,
         svm::TESTS,
         tables::TESTS,
+        timeline::TESTS,
         transfers::TESTS,
         types::TESTS,
         usm::TESTS,

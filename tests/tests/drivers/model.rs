@@ -98,7 +98,7 @@ fn run(queues: &[Queue; 2], steps: &[Step]) -> TestResult {
         };
         views.push((view, (3 * root + part.start) * unit));
     }
-    let (mut add, mut add_from) = (kernel("add_slowly"), kernel("add_from"));
+    let (add, add_from) = (kernel("add_slowly"), kernel("add_from"));
     let mut pending = Vec::<(Transfer<Vec<u32>>, Vec<u32>)>::new();
 
     for &Step {
@@ -127,7 +127,7 @@ fn run(queues: &[Queue; 2], steps: &[Step]) -> TestResult {
             }
             Action::WriteAsync => {
                 model[place].copy_from_slice(&data);
-                queue.write_async(&mut target, to, data)?;
+                drop(queue.write_async(&mut target, to, data)?);
             }
             Action::Read => {
                 let mut out = data;

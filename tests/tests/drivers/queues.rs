@@ -50,7 +50,7 @@ fn a_queue_knows_how_it_was_made() -> TestResult {
 
 /// Each step is right only if it follows the one before.
 fn take_turns(queues: &[Queue]) -> TestResult {
-    let (mut slow, mut add_from) = (kernel("add_slowly"), kernel("add_from"));
+    let (slow, add_from) = (kernel("add_slowly"), kernel("add_from"));
     let (mut x, mut y) = (
         CONTEXT.buffer_zeroed::<u32>(4)?,
         CONTEXT.buffer_zeroed::<u32>(4)?,
@@ -151,7 +151,7 @@ fn a_kernel_enqueues_on_an_on_device_queue() -> TestResult {
     assert_eq!(on_device.size()?, 16 << 10);
     on_device.make_device_default()?;
     assert_eq!(queue.device_default()?, Some(on_device.clone()));
-    let mut parent = context.build(source, "-cl-std=CL2.0")?.kernel("parent")?;
+    let parent = context.build(source, "-cl-std=CL2.0")?.kernel("parent")?;
     let mut out = context.buffer_zeroed::<i32>(3)?;
     fails(
         launch!(queue, parent, 1, (&mut out, &queue)),

@@ -20,7 +20,7 @@ fn a_launch_keeps_its_code_while_the_program_is_built_again() -> TestResult {
     let queue = CONTEXT.queue()?;
     let program = CONTEXT.build(STORE, "-DVALUE=1")?;
     let mut out = CONTEXT.buffer_zeroed::<u32>(1)?;
-    let mut store = program.kernel("store")?;
+    let store = program.kernel("store")?;
     let start = CONTEXT.user_event()?;
     launch!(queue.after(&[&start]), store, 1, (&mut out,))?;
     fails(program.build(&[], "-DVALUE=2"), InvalidInput, &["kernels"]);

@@ -59,7 +59,7 @@ fn fills_take_elements_of_any_size() -> TestResult {
 fn the_free_comes_after_the_kernel() -> TestResult {
     // Large enough that a free gives the pages back, so that a late kernel would fault.
     const LEN: usize = 1 << 18;
-    let (queue, mut add_from) = (CONTEXT.queue()?, kernel("add_from"));
+    let (queue, add_from) = (CONTEXT.queue()?, kernel("add_from"));
     for held_back in [false, true] {
         let (svm, mut sums) = (
             CONTEXT.svm_from(&vec![3u32; LEN])?,
@@ -106,7 +106,7 @@ fn migration_keeps_the_content() -> TestResult {
 }
 
 fn bad_sizes_are_refused() -> TestResult {
-    fails(CONTEXT.svm_zeroed::<u32>(0), InvalidInput, &["empty"]);
+    fails(CONTEXT.svm_zeroed::<()>(1), InvalidInput, &["empty"]);
     fails(
         CONTEXT.svm_zeroed::<u32>(usize::MAX),
         OutOfBounds,

@@ -105,7 +105,7 @@ fn a_scope_waits_on_an_error_and_on_a_panic() -> TestResult {
                 if panics {
                     resume_unwind(Box::new(()));
                 }
-                CONTEXT.buffer_zeroed::<u8>(0)
+                CONTEXT.buffer_zeroed::<()>(1)
             })
         }));
         assert_eq!(out[..], numbers);
@@ -139,7 +139,7 @@ fn never_torn(queue: impl Fn() -> Result<Queue> + Sync) -> TestResult {
     let views = [buffer.sub_buffer(..)?, buffer];
     let work = |role: u32| -> Result<()> {
         let (queue, mut buffer) = (queue()?, views[role as usize % 2].clone());
-        let mut slow = kernel("add_slowly");
+        let slow = kernel("add_slowly");
         for round in 0..40 {
             // Spreads the rounds over the time that the kernels take.
             thread::sleep(std::time::Duration::from_millis(1));
@@ -187,7 +187,7 @@ fn launches_from_several_threads_all_count() -> TestResult {
         CONTEXT.buffer_zeroed::<u32>(4)?,
     );
     on_four_threads(|role| {
-        let (queue, mut slow) = (&queues[role as usize % 2], kernel("add_slowly"));
+        let (queue, slow) = (&queues[role as usize % 2], kernel("add_slowly"));
         (0..50).try_for_each(|_| launch!(queue, slow, 4, (&buffer, 10u32)))
     })?;
     assert_eq!(queues[0].read_vec(&buffer)?, [2000; 4]);

@@ -48,14 +48,14 @@ fn every_kind_starts_zeroed() -> TestResult {
 
 fn every_kind_takes_the_ordinary_commands() -> TestResult {
     for_each_kind(|context, queue, kind| {
-        let mut add = context.build(ADD, "")?.kernel("add")?;
+        let add = context.build(ADD, "")?.kernel("add")?;
         let term = context.usm_from(kind, &[1u32, 2, 3, 4, 5])?;
         let mut sum = context.usm_zeroed::<u32>(kind, 5)?;
         queue.write(&mut sum, 1, &[10])?;
         queue.fill(&mut sum, 2..4, 20)?;
         context.queue()?.copy(&term, 2, &mut sum, 4, 1)?;
         // SAFETY: it touches one element of each per work item.
-        unsafe { queue.launch(&mut add, 5, (&mut sum, &term))? };
+        unsafe { queue.launch(&add, 5, (&mut sum, &term))? };
         assert_eq!(queue.read_vec(&sum)?, [1, 12, 23, 24, 8]);
         assert_eq!(queue.read_async(&sum, 3, vec![0; 2])?.wait()?, [24, 8]);
         Ok(())
@@ -95,7 +95,7 @@ fn a_map_is_the_memory_itself_after_its_last_command() -> TestResult {
 
 fn it_is_freed_after_the_kernel_that_uses_it() -> TestResult {
     for_each_kind(|context, queue, kind| {
-        let mut add = context.build(ADD, "")?.kernel("add")?;
+        let add = context.build(ADD, "")?.kernel("add")?;
         let term = context.usm_from(kind, &vec![3u32; 1 << 22])?;
         let mut sum = context.buffer_zeroed::<u32>(1 << 22)?;
         let start = context.user_event()?;
@@ -103,7 +103,7 @@ fn it_is_freed_after_the_kernel_that_uses_it() -> TestResult {
         unsafe {
             queue
                 .after(&[&start])
-                .launch(&mut add, 1 << 22, (&mut sum, &term))?
+                .launch(&add, 1 << 22, (&mut sum, &term))?
         };
         drop(term);
         start.complete()?;

@@ -46,7 +46,7 @@ fn loads_without_compiling_and_still_checks_arguments(mock: Mock) -> TestResult 
     let program = ProgramCache::open(folder.path())?.build(&context, SOURCE, "")?;
     assert_eq!(mock.count("clCreateProgramWithSource"), 0);
 
-    let (queue, mut kernel) = (context.queue()?, program.kernel("scale")?);
+    let (queue, kernel) = (context.queue()?, program.kernel("scale")?);
     assert_eq!(kernel.arg_name(0)?, "values");
     assert_eq!(
         mock.count("clGetKernelArgInfo"),
@@ -55,13 +55,13 @@ fn loads_without_compiling_and_still_checks_arguments(mock: Mock) -> TestResult 
     );
     let mut integers = context.buffer_zeroed::<i32>(1)?;
     // SAFETY: the kernel does nothing.
-    let error = unsafe { queue.launch(&mut kernel, 1, (&mut integers, 2f32)) }.unwrap_err();
+    let error = unsafe { queue.launch(&kernel, 1, (&mut integers, 2f32)) }.unwrap_err();
     assert_eq!(
         error.to_string(),
         "kernel `scale`: argument 0 (`values`) is `global float*`, but got a buffer of `i32`"
     );
     // SAFETY: as above.
-    unsafe { queue.launch(&mut kernel, 1, (&mut integers.cast::<f32>()?, 2f32))? };
+    unsafe { queue.launch(&kernel, 1, (&mut integers.cast::<f32>()?, 2f32))? };
     Ok(queue.finish()?)
 }
 

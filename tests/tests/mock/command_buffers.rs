@@ -44,7 +44,7 @@ fn counter(mock: Mock, queue: &Queue) -> Result<(Buffer<u32>, CommandBuffer)> {
     let (context, mut recording) = (queue.context()?, queue.record()?);
     let mut data = context.buffer_zeroed(1)?;
     // SAFETY: it touches one element.
-    unsafe { recording.launch(&mut adding_kernel(mock, &context)?, 1, (&mut data, 1u32))? };
+    unsafe { recording.launch(&adding_kernel(mock, &context)?, 1, (&mut data, 1u32))? };
     Ok((data, recording.finish()?))
 }
 
@@ -71,7 +71,7 @@ fn only_the_known_revisions_record(mock: Mock) -> TestResult {
 fn recording_makes_the_checks_of_the_queue(mock: Mock) -> TestResult {
     let (context, queue) = open(mock, [0, 9, 8])?;
     let (elsewhere, other_queue) = support::open()?;
-    let mut add = adding_kernel(mock, &context)?;
+    let add = adding_kernel(mock, &context)?;
     let (mut data, floats) = (
         context.buffer_zeroed::<u32>(4)?,
         context.buffer_zeroed::<f32>(4)?,
@@ -81,19 +81,19 @@ fn recording_makes_the_checks_of_the_queue(mock: Mock) -> TestResult {
     mock.clear();
     // SAFETY: none of them is recorded.
     unsafe {
-        let mistyped = recording.launch(&mut add, 4, (&floats, 1u32));
+        let mistyped = recording.launch(&add, 4, (&floats, 1u32));
         refused(mistyped, ErrorKind::KernelArgument, &["add", "data", "f32"]);
         refused(
-            recording.launch(&mut add, 4, (&data,)),
+            recording.launch(&add, 4, (&data,)),
             ErrorKind::KernelArgument,
             &["amount"],
         );
         refused(
-            recording.launch(&mut add, 4, (&foreign, 1u32)),
+            recording.launch(&add, 4, (&foreign, 1u32)),
             ErrorKind::ContextMismatch,
             &[],
         );
-        recording.launch(&mut add, 0, (&data, 1u32))?;
+        recording.launch(&add, 0, (&data, 1u32))?;
     }
     refused(
         recording.fill(&mut data, ..5, 1),
@@ -136,14 +136,14 @@ fn recording_makes_the_checks_of_the_queue(mock: Mock) -> TestResult {
 
 fn memory_is_kept_until_the_last_replay_has_ended(mock: Mock) -> TestResult {
     let (context, queue) = open(mock, [0, 9, 8])?;
-    let mut add = adding_kernel(mock, &context)?;
+    let add = adding_kernel(mock, &context)?;
     let (mut buffer, mut svm) = (context.buffer_zeroed::<u32>(1)?, context.svm_from(&[0u32])?);
     let raw = buffer.as_raw();
     let mut recording = queue.record()?;
     // SAFETY: each touches one element.
     unsafe {
-        recording.launch(&mut add, 1, (&mut buffer, 1u32))?;
-        recording.launch(&mut add, 1, (&mut svm, 1u32))?;
+        recording.launch(&add, 1, (&mut buffer, 1u32))?;
+        recording.launch(&add, 1, (&mut svm, 1u32))?;
     }
     drop((add, buffer, svm));
     let commands = recording.finish()?;

@@ -120,7 +120,7 @@ fn a_resolver_replaces_the_library_and_handles_may_be_small_integers(mock: Mock)
     let mut data = context.buffer_from(&[1u32, 2])?;
     assert!(data.as_raw().addr() < 100);
     // SAFETY: it touches one element a work item.
-    unsafe { queue.launch(&mut adding_kernel(mock, &context)?, 2, (&mut data, 1u32))? };
+    unsafe { queue.launch(&adding_kernel(mock, &context)?, 2, (&mut data, 1u32))? };
     assert_eq!(queue.read_vec(&data)?, [2, 3]);
     Ok(())
 }

@@ -168,15 +168,15 @@ fn each_call_on_programs_and_kernels_may_fail(mock: Mock) -> TestResult {
         let unit = context.program("kernel void a(local int* x) {} kernel void b() {}")?;
         unit.compile(&[], "", &[("one.h", &header)])?;
         let linked = context.link(&[], "", &[&unit])?;
-        let mut kernels = linked.clone_through_binaries()?.0.kernels()?;
+        let kernels = linked.clone_through_binaries()?.0.kernels()?;
         let _built_in = context.program_from_built_ins(&[], &["mock_copy"])?;
-        let mut add = adding_kernel(mock, &context)?.try_clone()?;
+        let add = adding_kernel(mock, &context)?.try_clone()?;
         let mut data = context.buffer_from(&[1u32, 2])?;
         // SAFETY: `a` does nothing, and `add` touches one element a work item.
         unsafe {
-            second.launch(&mut kernels[0], 1, (Local::<i32>::new(4),))?;
-            first.launch(&mut add, 2, (&mut data, 10u32))?;
-            first.launch(&mut add, 2, (&mut data, 10u32))?;
+            second.launch(&kernels[0], 1, (Local::<i32>::new(4),))?;
+            first.launch(&add, 2, (&mut data, 10u32))?;
+            first.launch(&add, 2, (&mut data, 10u32))?;
         }
         assert_eq!(second.read_vec(&data)?, [21, 22]);
         let _parent = add.program()?.context()?;
@@ -226,9 +226,9 @@ fn each_call_on_svm_pipes_and_sub_devices_may_fail(mock: Mock) -> TestResult {
         let (first, second) = (context.queue()?, context.queue()?);
         let _pipe = context.pipe::<u32>(8)?;
         let (mut data, mut copy) = (context.svm_from(&[1u32, 2])?, context.svm_zeroed(3)?);
-        let mut add = adding_kernel(mock, &context)?;
+        let add = adding_kernel(mock, &context)?;
         // SAFETY: it touches one element a work item.
-        unsafe { first.launch(&mut add, 2, (&mut data, 10u32))? };
+        unsafe { first.launch(&add, 2, (&mut data, 10u32))? };
         second.copy(&data, 0, &mut copy, 0, 2)?;
         let mapped = first.map(&copy, ..)?;
         assert_eq!(*mapped, [11, 12, 0]);

@@ -125,7 +125,7 @@ fn of_launches(mock: Mock) -> TestResult {
         .build("kernel void k(local int* tile) {}", "")?
         .kernel("k")?;
     // SAFETY: the kernel does nothing.
-    let mut launch = |range: NdRange<[usize; 2]>, len| unsafe {
+    let launch = |range: NdRange<[usize; 2]>, len| unsafe {
         queue.launch(kernel, range, (Local::<i32>::new(len),))
     };
     stopped! { mock;

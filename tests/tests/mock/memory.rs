@@ -182,13 +182,13 @@ fn host_memory_under_a_buffer_is_freed_after_the_last_command(mock: Mock) -> Tes
 
 fn svm_dropped_under_a_kernel_is_freed_after_it(mock: Mock) -> TestResult {
     let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
-    let (mut add, mut svm) = (
+    let (add, mut svm) = (
         adding_kernel(mock, &context)?,
         context.svm_from(&[0u32; 4])?,
     );
     mock.clear();
     // SAFETY: it touches one element a work item.
-    unsafe { queue.launch(&mut add, 4, (&mut svm, 1u32))? };
+    unsafe { queue.launch(&add, 4, (&mut svm, 1u32))? };
     drop(svm);
     assert_eq!(mock.executed(), [""; 0]);
     queue.finish()?;

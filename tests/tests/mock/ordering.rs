@@ -59,10 +59,10 @@ fn threads_on_two_queues_never_see_half_an_update(mock: Mock) -> TestResult {
     let data = context.buffer_zeroed::<u32>(4)?;
     let add_ones = || -> TestResult {
         let (queue, mut data) = (context.queue()?, data.clone());
-        let mut add = adding_kernel(mock, &context)?;
+        let add = adding_kernel(mock, &context)?;
         for _ in 0..ROUNDS {
             // SAFETY: it touches one element a work item.
-            unsafe { queue.launch(&mut add, 4, (&mut data, 1u32))? };
+            unsafe { queue.launch(&add, 4, (&mut data, 1u32))? };
         }
         Ok(())
     };
@@ -101,7 +101,7 @@ fn run_at_random(mock: Mock, version: (u32, u32), seed: u64) -> TestResult {
         context.queue_on(&first.device()?, unordered)?,
         first,
     ];
-    let mut add = adding_kernel(mock, &context)?;
+    let add = adding_kernel(mock, &context)?;
     // Two allocations, one after the other in the model; each view with its place there.
     let mut model = vec![0u32; 256];
     let mut views: Vec<(Buffer<u32>, Range<usize>)> = Vec::new();
@@ -133,7 +133,7 @@ fn run_at_random(mock: Mock, version: (u32, u32), seed: u64) -> TestResult {
             }
             2 => {
                 // SAFETY: it touches one element a work item.
-                unsafe { queue.launch(&mut add, place.len(), (&mut view, value))? };
+                unsafe { queue.launch(&add, place.len(), (&mut view, value))? };
                 model[place]
                     .iter_mut()
                     .for_each(|x| *x = x.wrapping_add(value));

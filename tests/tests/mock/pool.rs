@@ -19,12 +19,12 @@ pub const TESTS: &[MockTest] = tests![
 
 fn memory_comes_back_zeroed_for_a_similar_length(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
-    let (pool, mut add) = (context.pool(1 << 20), adding_kernel(mock, &context)?);
+    let (pool, add) = (context.pool(1 << 20), adding_kernel(mock, &context)?);
     for len in [1000, 1024, 990] {
         let mut buffer = pool.buffer_zeroed::<u32>(&queue, len)?;
         assert_eq!(buffer.len(), len);
         // SAFETY: the kernel stays within the buffer.
-        unsafe { queue.launch(&mut add, len, (&mut buffer, 5u32))? };
+        unsafe { queue.launch(&add, len, (&mut buffer, 5u32))? };
         assert_eq!(context.queue()?.read_vec(&buffer)?, vec![5; len]);
         refused(
             queue.write(&mut buffer, len, &[1]),
@@ -126,7 +126,7 @@ fn bad_requests_are_refused(_: Mock) -> TestResult {
     let (context, queue) = open()?;
     let pool = context.pool(usize::MAX);
     refused(
-        pool.buffer_zeroed::<u8>(&queue, 0),
+        pool.buffer_zeroed::<()>(&queue, 1),
         ErrorKind::InvalidInput,
         &["empty"],
     );

@@ -131,7 +131,7 @@ fn built_in_kernels_launch(mock: Mock) -> TestResult {
         context.buffer_zeroed::<u8>(2)?,
     );
     // SAFETY: as above.
-    unsafe { queue.launch(&mut program.kernel("mock_copy")?, 2, (&from, &mut to))? };
+    unsafe { queue.launch(&program.kernel("mock_copy")?, 2, (&from, &mut to))? };
     assert_eq!(queue.read_vec(&to)?, [1, 2]);
     refused(
         program.kernel("copy"),
@@ -180,7 +180,7 @@ fn empty_lists_reach_the_driver_as_null(mock: Mock) -> TestResult {
 fn arguments_arrive_in_their_places(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
     let source = "kernel void k(global int* a, global int* b, global int* c, local float* d, short e, write_only pipe int f) {}";
-    let mut kernel = context.build(source, "")?.kernel("k")?;
+    let kernel = context.build(source, "")?.kernel("k")?;
     let buffer = context.buffer_from(&[0i32])?;
     let svm = context.svm_from(&[0i32])?;
     let pipe = context.pipe::<i32>(1)?;
@@ -194,7 +194,7 @@ fn arguments_arrive_in_their_places(mock: Mock) -> TestResult {
     );
     let range = clbind::NdRange::new([8, 4]).local([2, 4]).offset([1, 3]);
     // SAFETY: the kernel does nothing.
-    unsafe { queue.launch(&mut kernel, range, arguments)? };
+    unsafe { queue.launch(&kernel, range, arguments)? };
     let launch = mock.launches().remove(0);
     let expected = [
         KernelArgument::Object(buffer.as_raw().addr()),
@@ -219,26 +219,26 @@ const SUM: &str = "kernel void sum(global int* data, local int* scratch) {}";
 /// The mock, like PoCL and NVIDIA's driver, has argument info only if the build asks for it.
 fn a_wrong_argument_is_refused_before_the_driver_sees_it(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
-    let mut sum = context.build(SUM, "")?.kernel("sum")?;
+    let sum = context.build(SUM, "")?.kernel("sum")?;
     let (ints, floats) = (context.buffer_from(&[0i32])?, context.buffer_from(&[0f32])?);
     let scratch = Local::<i32>::new(1);
     // SAFETY: the kernel does nothing.
     let results = unsafe {
         [
             (
-                queue.launch(&mut sum, 1, (7u64, scratch)),
+                queue.launch(&sum, 1, (7u64, scratch)),
                 ["`data`", "global int*", "u64"],
             ),
             (
-                queue.launch(&mut sum, 1, (&floats, scratch)),
+                queue.launch(&sum, 1, (&floats, scratch)),
                 ["`data`", "global int*", "f32"],
             ),
             (
-                queue.launch(&mut sum, 1, (&ints, &ints)),
+                queue.launch(&sum, 1, (&ints, &ints)),
                 ["`scratch`", "local int*", "i32"],
             ),
             (
-                queue.launch(&mut sum, 1, (&ints,)),
+                queue.launch(&sum, 1, (&ints,)),
                 ["scratch", "takes 2", "got 1"],
             ),
         ]
@@ -253,23 +253,23 @@ fn a_wrong_argument_is_refused_before_the_driver_sees_it(mock: Mock) -> TestResu
 fn without_argument_info_the_count_is_still_checked(mock: Mock) -> TestResult {
     mock.configure(|config| config.argument_info = ArgumentInfo::Never);
     let (context, queue) = open()?;
-    let (mut sum, data) = (
+    let (sum, data) = (
         context.build(SUM, "")?.kernel("sum")?,
         context.buffer_from(&[0i32])?,
     );
     // SAFETY: the kernel does nothing.
     unsafe {
         refused(
-            queue.launch(&mut sum, 1, (&data,)),
+            queue.launch(&sum, 1, (&data,)),
             ErrorKind::KernelArgument,
             &["`sum`", "takes 2"],
         );
         refused(
-            queue.launch(&mut sum, 1, (&data, 1u8)),
+            queue.launch(&sum, 1, (&data, 1u8)),
             ErrorKind::Driver,
             &["`sum`", "argument 1"],
         );
-        queue.launch(&mut sum, 1, (&data, Local::<i32>::new(1)))?;
+        queue.launch(&sum, 1, (&data, Local::<i32>::new(1)))?;
     }
     assert_eq!(mock.launches().len(), 1);
     Ok(())
@@ -277,14 +277,14 @@ fn without_argument_info_the_count_is_still_checked(mock: Mock) -> TestResult {
 
 fn argument_info_is_read_once(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
-    let (mut sum, data) = (
+    let (sum, data) = (
         context.build(SUM, "")?.kernel("sum")?,
         context.buffer_from(&[0i32])?,
     );
     mock.clear();
     for _ in 0..3 {
         // SAFETY: the kernel does nothing.
-        unsafe { queue.launch(&mut sum, 1, (&data, Local::<i32>::new(1)))? };
+        unsafe { queue.launch(&sum, 1, (&data, Local::<i32>::new(1)))? };
     }
     assert_eq!(
         (mock.launches().len(), mock.count("clGetKernelArgInfo")),
@@ -295,7 +295,7 @@ fn argument_info_is_read_once(mock: Mock) -> TestResult {
 
 fn objects_of_another_context_are_refused_before_the_driver_sees_them(mock: Mock) -> TestResult {
     let (context, queue) = open()?;
-    let mut sum = context.build(SUM, "")?.kernel("sum")?;
+    let sum = context.build(SUM, "")?.kernel("sum")?;
     let mut own = context.buffer_from(&[0i32])?;
     let devices = Device::all()?;
     // Of the same platform, and of the other.
@@ -314,7 +314,7 @@ fn objects_of_another_context_are_refused_before_the_driver_sees_them(mock: Mock
             queue.after(&[&event]).barrier(),
             context.link(&[], "", &[&unit]).map(drop),
             // SAFETY: the kernel does nothing.
-            unsafe { queue.launch(&mut sum, 1, (&foreign, Local::<i32>::new(1))) },
+            unsafe { queue.launch(&sum, 1, (&foreign, Local::<i32>::new(1))) },
         ] {
             refused(result, ErrorKind::ContextMismatch, &["another context"]);
         }

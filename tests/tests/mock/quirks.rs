@@ -13,11 +13,14 @@ pub const TESTS: &[MockTest] = tests![
     the_flags_the_mock_the_tests_and_the_manual_list_the_same_faults,
     a_driver_is_known_by_its_version_and_not_its_name,
     an_unknown_name_in_the_environment_is_an_error,
+    all_memory_is_host_visible,
     allocation_limit_is_too_low,
     arg_info_breaks_kernel_without_parameters,
     binary_without_kernels_crashes,
+    blocking_call_hides_failure,
     buffer_image_commands_crash,
     build_stops_at_first_failure,
+    fill_needs_event,
     flush_runs_commands,
     image_1d_array_copy_skips_layers,
     launch_does_not_retain_sampler,
@@ -119,6 +122,34 @@ fn an_unknown_name_in_the_environment_is_an_error(mock: Mock) -> TestResult {
     mock.enable_quirk("no_such_fault");
     refused(open(), ErrorKind::InvalidInput, &["no_such_fault"]);
     Ok(())
+}
+
+fn all_memory_is_host_visible(mock: Mock) -> TestResult {
+    check(mock, "all_memory_is_host_visible", |_, _| {
+        let gpu = &Platform::all()?[0].devices(DeviceType::GPU)?[0];
+        // This is enough for a discrete GPU to be given a staging ring.
+        Context::on(gpu)?.buffer_from(&vec![1u8; 128 << 20])?;
+        Ok(())
+    })
+}
+
+fn blocking_call_hides_failure(mock: Mock) -> TestResult {
+    check(mock, "blocking_call_hides_failure", |context, queue| {
+        let data = context.buffer_from(&[1u8])?;
+        // The first read takes the ordered path, which never blocks in the driver.
+        assert_eq!([queue.read_vec(&data)?, queue.read_vec(&data)?], [[1], [1]]);
+        mock.fail_execution("clEnqueueReadBuffer", 0, sys::CL_OUT_OF_RESOURCES);
+        ensure(queue.read_vec(&data).is_err(), "the failure is reported")
+    })
+}
+
+fn fill_needs_event(mock: Mock) -> TestResult {
+    check(mock, "fill_needs_event", |context, queue| {
+        let mut data = context.buffer_from(&[0u8])?;
+        queue.fill(&mut data, .., 1)?;
+        queue.fill(&mut data, .., 2)?;
+        ensure(queue.read_vec(&data)? == [2], "the fill has run")
+    })
 }
 
 fn allocation_limit_is_too_low(mock: Mock) -> TestResult {
@@ -228,10 +259,10 @@ fn image_1d_array_copy_skips_layers(mock: Mock) -> TestResult {
 
 fn launch_does_not_retain_sampler(mock: Mock) -> TestResult {
     check(mock, "launch_does_not_retain_sampler", |context, queue| {
-        let mut kernel = context.build(SAMPLING, "")?.kernel("sample")?;
+        let kernel = context.build(SAMPLING, "")?.kernel("sample")?;
         let sampler = context.sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
         // SAFETY: the kernel does nothing.
-        unsafe { queue.launch(&mut kernel, 1, (&sampler,))? };
+        unsafe { queue.launch(&kernel, 1, (&sampler,))? };
         drop(sampler);
         Ok(queue.finish()?)
     })
@@ -390,10 +421,10 @@ fn profiling_counts_ticks(mock: Mock) -> TestResult {
 fn recorded_sampler_corrupts_heap(mock: Mock) -> TestResult {
     mock.configure(|config| config.advertise("cl_khr_command_buffer", [0, 9, 8]));
     check(mock, "recorded_sampler_corrupts_heap", |context, queue| {
-        let mut kernel = context.build(SAMPLING, "")?.kernel("sample")?;
+        let kernel = context.build(SAMPLING, "")?.kernel("sample")?;
         let sampler = context.sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
         // SAFETY: the kernel does nothing.
-        let recorded = unsafe { queue.record()?.launch(&mut kernel, 1, (&sampler,)) };
+        let recorded = unsafe { queue.record()?.launch(&kernel, 1, (&sampler,)) };
         ensure(recorded.is_err(), "the sampler was recorded")?;
         refused(recorded, ErrorKind::Unsupported, &["sampler"]);
         Ok(())

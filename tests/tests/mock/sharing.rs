@@ -210,7 +210,7 @@ fn d3d11_imports_are_acquired_through_their_own_commands(mock: Mock) -> TestResu
 
 fn nothing_reaches_an_object_that_is_not_acquired(mock: Mock) -> TestResult {
     let (context, queue) = open(mock)?;
-    let mut add = adding_kernel(mock, &context)?;
+    let add = adding_kernel(mock, &context)?;
     let (buffer, image) = (import(&context)?, import_texture(&context, GL_TEXTURE_2D)?);
     let (mut clone, mut part) = (buffer.clone(), buffer.sub_buffer(..4)?);
     let mut recording = queue.record()?;
@@ -223,7 +223,7 @@ fn nothing_reaches_an_object_that_is_not_acquired(mock: Mock) -> TestResult {
             queue.replay(&commands),
             queue.write(&mut part, 0, &[1]),
             // SAFETY: it touches one element. Being last, it leaves the queue with a grant.
-            unsafe { queue.launch(&mut add, 1, (&mut clone, 1u32)) },
+            unsafe { queue.launch(&add, 1, (&mut clone, 1u32)) },
             queue.fill(&mut clone, .., 1),
         ]
     };

@@ -276,7 +276,7 @@ fn pinned_vectors_are_aligned_zeroed_and_outlive_their_transfer(mock: Mock) -> T
     let vectors = context.pinned_zeroed::<Float16>(3)?;
     assert!(vectors.as_ptr().is_aligned());
     assert_eq!(*vectors, [Float16::default(); 3]);
-    refused(context.pinned_zeroed::<u8>(0), ErrorKind::InvalidInput, &[]);
+    refused(context.pinned_zeroed::<()>(1), ErrorKind::InvalidInput, &[]);
     refused(
         context.pinned_zeroed::<u64>(usize::MAX),
         ErrorKind::OutOfBounds,

@@ -66,11 +66,11 @@ fn disjoint_parts_are_mapped_apart(mock: Mock) -> TestResult {
 
 fn kernels_only_read_read_only_memory(mock: Mock) -> TestResult {
     let (context, [first, second], _) = open(mock)?;
-    let mut add = adding_kernel(mock, &context)?;
+    let add = adding_kernel(mock, &context)?;
     for (flags, still_pending) in [(MemFlags::READ_ONLY, 1), (MemFlags::READ_WRITE, 0)] {
         let mut data = context.allocate(flags).buffer_from(&[1u32])?;
         // SAFETY: the kernel touches one element, and adding zero leaves it as it is.
-        unsafe { first.launch(&mut add, 1, (&mut data, 0u32))? };
+        unsafe { first.launch(&add, 1, (&mut data, 0u32))? };
         second.read_vec(&data)?;
         assert_eq!(mock.pending().len(), still_pending, "{flags:?}");
         first.finish()?;

@@ -50,7 +50,7 @@ fn a_missing_extension_or_kind_is_named(mock: Mock) -> TestResult {
         ErrorKind::ContextMismatch,
         &[],
     );
-    refused(allocate(UsmKind::Host, 0), ErrorKind::InvalidInput, &[]);
+    assert!(allocate(UsmKind::Host, 0)?.is_empty());
     refused(
         allocate(UsmKind::Host, usize::MAX),
         ErrorKind::OutOfBounds,
@@ -148,7 +148,7 @@ fn a_command_buffer_keeps_it_but_cannot_copy_it(mock: Mock) -> TestResult {
         &["unified shared memory"],
     );
     // SAFETY: it touches one element.
-    unsafe { recording.launch(&mut adding_kernel(mock, &context)?, 1, (&mut data, 1u32))? };
+    unsafe { recording.launch(&adding_kernel(mock, &context)?, 1, (&mut data, 1u32))? };
     drop(data);
     let commands = recording.finish()?;
     queue.with_event().replay(&commands)?.wait()?;

@@ -40,7 +40,7 @@ fn do_the_basics(mock: Mock, version: (u32, u32), expected: &str) -> TestResult 
     other.after(&[&filled]).barrier()?;
     other.barrier()?;
     // SAFETY: it touches one element.
-    unsafe { other.launch_task(&mut adding_kernel(mock, &context)?, (&mut data, 3u32))? };
+    unsafe { other.launch_task(&adding_kernel(mock, &context)?, (&mut data, 3u32))? };
     other.after(&[&filled]).marker()?.wait()?;
     let expected_data = [vec![3], vec![7; 39_999], vec![0; 10_000]].concat();
     assert!(queue.read_vec(&data)? == expected_data);
@@ -158,12 +158,12 @@ fn an_older_device_on_a_newer_platform_keeps_its_version(mock: Mock) -> TestResu
 /// Loaders from before OpenCL 3.1 do not export its one new command.
 fn a_core_command_that_the_loader_lacks_comes_from_the_driver(mock: Mock) -> TestResult {
     let (context, queue) = open_as(mock, (3, 1), Timing::Immediate)?;
-    let (mut add, mut data) = (
+    let (add, mut data) = (
         adding_kernel(mock, &context)?,
         context.buffer_zeroed::<u32>(8)?,
     );
     // SAFETY: the arguments fit.
-    let local = unsafe { queue.suggested_local_size(&mut add, [8, 2], (&mut data, 1u32))? };
+    let local = unsafe { queue.suggested_local_size(&add, [8, 2], (&mut data, 1u32))? };
     assert_eq!(local, [4, 2, 1]);
     Ok(())
 }

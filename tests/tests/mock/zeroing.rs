@@ -40,7 +40,8 @@ fn memory_that_is_overwritten_first_is_not_zeroed(mock: Mock) -> TestResult {
     let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
     let ones = vec![1u8; LEN];
     let source = context.buffer_from(&ones)?;
-    let overwrites: [&dyn Fn(&mut Buffer<u8>) -> clbind::Result<()>; 4] = [
+    type Overwrite<'a> = &'a dyn Fn(&mut Buffer<u8>) -> clbind::Result<()>;
+    let overwrites: [Overwrite<'_>; 4] = [
         &|target| queue.write(target, 0, &ones),
         &|target| queue.copy(&source, 0, target, 0, LEN),
         &|target| queue.write_async(target, 0, ones.clone()).map(drop),

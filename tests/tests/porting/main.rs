@@ -47,6 +47,7 @@ macro_rules! exists {
     (Context::svm_with) => { Context::svm_with::<u8> };
     (Context::usm_zeroed) => { Context::usm_zeroed::<u8> };
     (Event::on_status) => { any::<Event>().on_status(any(), |_| ()) };
+    (Event::wait_all) => { || Event::wait_all(&[]) };
     (Kernel::set_exec_info) => { Kernel::set_exec_info::<u8> };
     (Mapped::unmap) => { Mapped::<u8>::unmap };
     (Program::on_release) => { any::<Program>().on_release(|| ()) };

@@ -7,7 +7,7 @@ use crate::objects::memory::{
     Location, Memory, PointerCalls, SealedStorage, Storage, shared_ranges, zeroed_tracker,
 };
 use crate::objects::order::enqueue;
-use crate::objects::support::convert::allocation_size;
+use crate::objects::support::convert::storage_size;
 use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
 use crate::{Context, Device, Result};
@@ -50,11 +50,17 @@ struct Unused(Memory);
 const CONCURRENT: PointerCalls = PointerCalls {
     // SAFETY: `Location` passes two valid ranges.
     copy: |args, to, from, size| unsafe {
-        enqueue!(args.clEnqueueMemcpyINTEL(args.blocking, to, from, size))
+        enqueue!(
+            args.clEnqueueMemcpyINTEL(args.blocking, to, from, size),
+            Bytes(size)
+        )
     },
     // SAFETY: `Location` passes a valid range, and the driver copies the pattern.
     fill: |args, to, pattern, size| unsafe {
-        enqueue!(args.clEnqueueMemFillINTEL(to, pattern.as_ptr().cast(), pattern.len(), size))
+        enqueue!(
+            args.clEnqueueMemFillINTEL(to, pattern.as_ptr().cast(), pattern.len(), size),
+            Bytes(size)
+        )
     },
     // The host reaches the memory as it is, so a map and an unmap only have to be ordered.
     map: |args, _, _, _| args.marker(),
@@ -66,6 +72,12 @@ const CONCURRENT: PointerCalls = PointerCalls {
     allocate_from: |queue, bytes| {
         let kind = UsmKind::Device(queue.cached_device());
         Ok(Box::new(queue.cached_context().usm_from(kind, bytes)?))
+    },
+    allocate_zeroed: |queue, size| {
+        let kind = UsmKind::Device(queue.cached_device());
+        Ok(Box::new(
+            queue.cached_context().usm_zeroed::<u8>(kind, size)?,
+        ))
     },
     maps_exclusively: false,
     is_svm: false,
@@ -96,7 +108,7 @@ impl Context {
         alias = "clSharedMemAllocINTEL"
     )]
     pub fn usm_zeroed<T: Pod>(&self, kind: UsmKind<'_>, len: usize) -> Result<Usm<T>> {
-        let size = allocation_size(len, size_of::<T>())?;
+        let size = storage_size(len, size_of::<T>())?;
         Ok(Usm {
             block: Arc::new(Block::new(self, kind, size, align_of::<T>())?),
             element: PhantomData,
@@ -156,10 +168,14 @@ impl<'a> UsmKind<'a> {
 }
 
 impl<T: Pod> Usm<T> {
-    /// The number of elements, which is never zero.
-    #[allow(clippy::len_without_is_empty)]
+    /// The number of elements.
     pub fn len(&self) -> usize {
-        self.block.0.len::<T>()
+        self.memory().len::<T>()
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// The address, for storing in structures that kernels follow.
@@ -174,19 +190,28 @@ impl Block {
     fn new(context: &Context, kind: UsmKind<'_>, size: usize, alignment: usize) -> Result<Self> {
         let calls = kind.calls(context)?;
         context.check_allocation("unified shared memory", size)?;
+        let allocated = size.max(1);
         let alignment = shared_ranges::alignment_argument(alignment)?;
         let cl = context.cl();
         let raw_context = context.as_raw();
         // SAFETY: the device is the context's, and has the extension at a known revision.
         let raw = unsafe {
             match kind {
-                UsmKind::Host => cl.clHostMemAllocINTEL(raw_context, null(), size, alignment),
-                UsmKind::Device(device) => {
-                    cl.clDeviceMemAllocINTEL(raw_context, device.as_raw(), null(), size, alignment)
-                }
-                UsmKind::Shared(device) => {
-                    cl.clSharedMemAllocINTEL(raw_context, device.as_raw(), null(), size, alignment)
-                }
+                UsmKind::Host => cl.clHostMemAllocINTEL(raw_context, null(), allocated, alignment),
+                UsmKind::Device(device) => cl.clDeviceMemAllocINTEL(
+                    raw_context,
+                    device.as_raw(),
+                    null(),
+                    allocated,
+                    alignment,
+                ),
+                UsmKind::Shared(device) => cl.clSharedMemAllocINTEL(
+                    raw_context,
+                    device.as_raw(),
+                    null(),
+                    allocated,
+                    alignment,
+                ),
             }?
         };
         if raw.is_null() {
@@ -195,14 +220,15 @@ impl Block {
                 "the driver allocated {size} bytes at a null address"
             );
         }
-        shared_ranges::add(raw, size);
+        shared_ranges::add(raw, allocated);
         let location = Location {
             raw,
             pointer_calls: Some(calls),
         };
         let block = Self(Memory {
             location,
-            tracker: zeroed_tracker(context, location, size, kind.device()),
+            size,
+            tracker: zeroed_tracker(context, location, allocated, kind.device()),
             is_read_only: false,
             context: context.clone(),
         });
@@ -256,20 +282,20 @@ impl<T> SealedStorage for Usm<T> {
     }
 }
 
-impl<T: Pod> KernelArg for &Usm<T> {}
-
-impl<T: Pod> argument::Sealed for &Usm<T> {
-    #[inline]
-    fn describe(&self) -> Arg<'_> {
-        argument::global::<T>(*self, false)
+impl<'a, T: Pod> From<&'a Usm<T>> for Arg<'a> {
+    fn from(usm: &'a Usm<T>) -> Self {
+        argument::global::<T>(usm, false)
     }
 }
 
-impl<T: Pod> KernelArg for &mut Usm<T> {}
+impl<T: Pod> KernelArg for &Usm<T> {
+    fn as_arg(&self) -> Arg<'_> {
+        Arg::from(*self)
+    }
+}
 
-impl<T: Pod> argument::Sealed for &mut Usm<T> {
-    #[inline]
-    fn describe(&self) -> Arg<'_> {
+impl<T: Pod> KernelArg for &mut Usm<T> {
+    fn as_arg(&self) -> Arg<'_> {
         argument::global::<T>(&**self, true)
     }
 }

@@ -30,15 +30,18 @@ impl<O: Options> Commands<O> {
             HostMemory::Borrowed,
             |args| unsafe {
                 let host = data.as_ptr().cast();
-                enqueue!(args.clEnqueueWriteImage(
-                    target.0.raw(),
-                    args.blocking,
-                    origin.as_ptr(),
-                    size.as_ptr(),
-                    row_pitch,
-                    slice_pitch,
-                    host
-                ))
+                enqueue!(
+                    args.clEnqueueWriteImage(
+                        target.0.raw(),
+                        args.blocking,
+                        origin.as_ptr(),
+                        size.as_ptr(),
+                        row_pitch,
+                        slice_pitch,
+                        host
+                    ),
+                    Bytes(region.bytes())
+                )
             },
         )
     }
@@ -54,23 +57,27 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let (Checked { origin, size, .. }, row_pitch, slice_pitch) =
+        let (region, row_pitch, slice_pitch) =
             source.check_host(region.into(), size_of_val(out), "the slice")?;
+        let Checked { origin, size, .. } = region;
         // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
         self.submit(
             &[source.memory().tracker.read()],
             HostMemory::Borrowed,
             |args| unsafe {
                 let host = out.as_mut_ptr().cast();
-                enqueue!(args.clEnqueueReadImage(
-                    source.0.raw(),
-                    args.blocking,
-                    origin.as_ptr(),
-                    size.as_ptr(),
-                    row_pitch,
-                    slice_pitch,
-                    host
-                ))
+                enqueue!(
+                    args.clEnqueueReadImage(
+                        source.0.raw(),
+                        args.blocking,
+                        origin.as_ptr(),
+                        size.as_ptr(),
+                        row_pitch,
+                        slice_pitch,
+                        host
+                    ),
+                    Bytes(region.bytes())
+                )
             },
         )
     }
@@ -114,13 +121,16 @@ impl<O: Options> Commands<O> {
             &[source.memory().tracker.read(), target.write_access(&to)],
             HostMemory::Unused,
             |args| unsafe {
-                enqueue!(args.clEnqueueCopyImage(
-                    source.0.raw(),
-                    target.0.raw(),
-                    from.origin.as_ptr(),
-                    to.origin.as_ptr(),
-                    from.size.as_ptr()
-                ))
+                enqueue!(
+                    args.clEnqueueCopyImage(
+                        source.0.raw(),
+                        target.0.raw(),
+                        from.origin.as_ptr(),
+                        to.origin.as_ptr(),
+                        from.size.as_ptr()
+                    ),
+                    Bytes(from.bytes())
+                )
             },
         )
     }
@@ -182,13 +192,16 @@ impl<O: Options> Commands<O> {
             ],
             HostMemory::Unused,
             |args| unsafe {
-                enqueue!(args.clEnqueueCopyImageToBuffer(
-                    source.0.raw(),
-                    buffer,
-                    from.origin.as_ptr(),
-                    from.size.as_ptr(),
-                    start + offset
-                ))
+                enqueue!(
+                    args.clEnqueueCopyImageToBuffer(
+                        source.0.raw(),
+                        buffer,
+                        from.origin.as_ptr(),
+                        from.size.as_ptr(),
+                        start + offset
+                    ),
+                    Bytes(from.bytes())
+                )
             },
         )
     }
@@ -249,13 +262,16 @@ impl<O: Options> Commands<O> {
             &[source.tracker.read(), target.write_access(to)],
             HostMemory::Unused,
             |args| unsafe {
-                enqueue!(args.clEnqueueCopyBufferToImage(
-                    buffer,
-                    target.0.raw(),
-                    start + offset,
-                    to.origin.as_ptr(),
-                    to.size.as_ptr()
-                ))
+                enqueue!(
+                    args.clEnqueueCopyBufferToImage(
+                        buffer,
+                        target.0.raw(),
+                        start + offset,
+                        to.origin.as_ptr(),
+                        to.size.as_ptr()
+                    ),
+                    Bytes(to.bytes())
+                )
             },
         )
     }

@@ -103,12 +103,15 @@ impl<O: Options> Commands<O> {
             &[target.write_access(&region)],
             HostMemory::Unused,
             |args| unsafe {
-                enqueue!(args.clEnqueueFillImage(
-                    target.0.raw(),
-                    color.as_ptr().cast(),
-                    region.origin.as_ptr(),
-                    region.size.as_ptr()
-                ))
+                enqueue!(
+                    args.clEnqueueFillImage(
+                        target.0.raw(),
+                        color.as_ptr().cast(),
+                        region.origin.as_ptr(),
+                        region.size.as_ptr()
+                    ),
+                    Bytes(region.bytes())
+                )
             },
         )
     }

@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 /// Pixels that are mapped for reading, row by row: the gaps between rows are not the image's.
 ///
 /// It unmaps when dropped. Until then, commands that would write the image are refused.
+#[must_use = "dropping the guard unmaps the image at once"]
 pub struct MappedImage<'a, T> {
     mapping: Mapping<'a>,
     first: *mut T,
@@ -31,6 +32,7 @@ unsafe impl<T: Sync> Sync for MappedImage<'_, T> {}
 /// Pixels that are mapped for writing. It derefs to a [`MappedImage`], and unmaps when dropped.
 ///
 /// Until then, commands that would touch the image are refused.
+#[must_use = "dropping the guard unmaps the image at once"]
 pub struct MappedImageMut<'a, T>(MappedImage<'a, T>, PhantomData<&'a mut [T]>);
 
 impl<O: Options<Output = ()>> Commands<O> {
@@ -83,15 +85,18 @@ impl<O: Options<Output = ()>> Commands<O> {
             &mut |args| unsafe {
                 let origin = region.origin.as_ptr();
                 let size = region.size.as_ptr();
-                enqueue!(args.clEnqueueMapImage(
-                    image.0.raw(),
-                    args.blocking,
-                    flags,
-                    origin,
-                    size,
-                    &mut row_pitch,
-                    &mut slice_pitch
-                ))
+                enqueue!(
+                    args.clEnqueueMapImage(
+                        image.0.raw(),
+                        args.blocking,
+                        flags,
+                        origin,
+                        size,
+                        &mut row_pitch,
+                        &mut slice_pitch
+                    ),
+                    Bytes(region.bytes())
+                )
             },
         )?;
         let step = if image.kind == Kind::LineArray {

@@ -173,6 +173,12 @@ impl Checked {
         start..start + self.row_bytes
     }
 
+    /// Its bytes without gaps, for a message or a trace.
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.packed_size().unwrap_or(usize::MAX)
+    }
+
     /// Its bytes without gaps.
     #[inline]
     pub(super) fn packed_size(&self) -> Result<usize> {

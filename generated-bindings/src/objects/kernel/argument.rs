@@ -14,18 +14,43 @@ use std::marker::PhantomData;
 ///
 /// | OpenCL C | Rust |
 /// |---|---|
-/// | a scalar, vector or struct | any `Pod` value; [`Bytes`] |
-/// | `global T*`, `constant T*` | `&` or `&mut` of a [`Buffer<T>`] or of shared virtual memory; [`Nullable`] |
+/// | a scalar, vector or struct | any `Pod` value, or a reference to one; [`Bytes`] |
+/// | `global T*`, `constant T*` | `&`, `&mut` or `Arc` of a [`Buffer<T>`] or of shared virtual memory; [`Nullable`]. A `char*` also takes `u8`. |
 /// | `local T*` | [`Local<T>`] |
-/// | `image2d_t` and the like | `&Image`, `&mut Image` |
+/// | `image2d_t` and the like | `&`, `&mut` or `Arc` of an [`Image`] |
 /// | `sampler_t`, `pipe T`, `queue_t` | `&Sampler`, `&Pipe`, `&Queue` |
-pub trait KernelArg: Sealed {}
-
-pub trait Sealed {
-    fn describe(&self) -> Arg<'_>;
+///
+/// A type of your own can stand for any of these:
+///
+/// ```
+/// use clbind::{Arg, Buffer, KernelArg};
+///
+/// struct Matrix {
+///     elements: Buffer<f32>,
+/// }
+///
+/// impl KernelArg for &Matrix {
+///     fn as_arg(&self) -> Arg<'_> {
+///         Arg::from(&self.elements)
+///     }
+/// }
+/// ```
+///
+/// References to plain values and `Arc`s implement only [`AsKernelArg`](crate::AsKernelArg), which is what a
+/// launch asks for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a kernel argument",
+    note = "an argument is a `Pod` value, a reference to a buffer, image or sampler, `Local`, `Nullable` or `Bytes`"
+)]
+pub trait KernelArg {
+    /// The argument that this stands for.
+    fn as_arg(&self) -> Arg<'_>;
 }
 
-/// One argument, as the checks and the driver need it.
+/// One argument of a launch, which a [`KernelArg`] gives.
+///
+/// Make one with [`Arg::value`], or with `from` on a reference to a buffer, shared memory, an image or
+/// a sampler.
 #[derive(Clone, Copy)]
 pub struct Arg<'a> {
     pub(crate) of: &'static ArgType,
@@ -78,6 +103,24 @@ pub(crate) enum Class {
     HostQueue,
 }
 
+impl<'a> Arg<'a> {
+    /// A scalar, vector or struct that the kernel takes by value.
+    #[inline]
+    pub fn value<T: Pod>(value: &'a T) -> Self {
+        untracked(
+            const { &ArgType::of::<T>(Class::Value) },
+            Value::Bytes(bytemuck::bytes_of(value)),
+        )
+    }
+}
+
+impl std::fmt::Debug for Arg<'_> {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Arg({})", self.of)
+    }
+}
+
 impl ArgType {
     #[inline]
     pub(super) fn is_same(&self, other: &Self) -> bool {
@@ -117,34 +160,53 @@ pub struct Nullable<'a, T>(pub Option<&'a Buffer<T>>);
 pub struct Bytes<'a>(pub &'a [u8]);
 
 macro_rules! arguments {
-    ($($(#[$gate:meta])? impl$(<$t:ident>)? for $argument:ty: |$this:ident| $describe:expr;)*) => {$(
+    ($($(#[$gate:meta])? impl$(<$t:ident>)? for $argument:ty: |$this:ident| $arg:expr;)*) => {$(
         $(#[$gate])?
-        impl$(<$t: Pod>)? KernelArg for $argument {}
-
-        $(#[$gate])?
-        impl$(<$t: Pod>)? Sealed for $argument {
+        impl$(<$t: Pod>)? KernelArg for $argument {
             #[inline]
-            fn describe(&self) -> Arg<'_> {
+            fn as_arg(&self) -> Arg<'_> {
                 let $this = self;
-                $describe
+                $arg
             }
         }
     )*};
 }
 
+/// Makes a shared reference to each of these objects an argument, and a way to make an [`Arg`].
+macro_rules! objects {
+    ($($(#[$gate:meta])? impl$(<$t:ident>)? for $object:ty: |$this:ident| $arg:expr;)*) => {$(
+        $(#[$gate])?
+        impl<'a $(, $t: Pod)?> From<&'a $object> for Arg<'a> {
+            #[inline]
+            fn from($this: &'a $object) -> Self {
+                $arg
+            }
+        }
+
+        arguments! { $(#[$gate])? impl$(<$t>)? for &$object: |this| Arg::from(*this); }
+    )*};
+}
+
 arguments! {
-    impl<T> for T: |value| untracked(const { &ArgType::of::<T>(Class::Value) }, Value::Bytes(bytemuck::bytes_of(value)));
+    #[diagnostic::do_not_recommend]
+    impl<T> for T: |value| Arg::value(value);
+    impl for Arg<'_>: |arg| *arg;
     impl for Bytes<'_>: |bytes| untracked(const { &ArgType::of::<u8>(Class::Bytes) }, Value::Bytes(bytes.0));
     impl<T> for Local<T>: |local| untracked(const { &ArgType::of::<T>(Class::Local) }, Value::Local(local.0));
-    impl<T> for &Buffer<T>: |this| buffer(this, false);
-    impl<T> for &mut Buffer<T>: |this| buffer(this, true);
     impl<T> for Nullable<'_, T>: |nullable| match nullable.0 {
         Some(this) => buffer(this, false),
         None => untracked(const { &ArgType::of::<T>(Class::Global) }, Value::Memory(Location::of_object(std::ptr::null_mut()))),
     };
-    impl for &Image: |this| image(this, false);
+    impl<T> for &mut Buffer<T>: |this| buffer(this, true);
     impl for &mut Image: |this| image(this, true);
-    impl for &Sampler: |sampler| {
+    #[cfg(feature = "cl20")]
+    impl<T> for &mut crate::Svm<T>: |svm| global::<T>(&**svm, true);
+}
+
+objects! {
+    impl<T> for Buffer<T>: |this| buffer(this, false);
+    impl for Image: |this| image(this, false);
+    impl for Sampler: |sampler| {
         let state = sampler.0.state();
         Arg {
             access: state.launches.as_ref().map(|launches| launches.read()),
@@ -154,13 +216,11 @@ arguments! {
         }
     };
     #[cfg(feature = "cl20")]
-    impl<T> for &crate::Svm<T>: |svm| global::<T>(*svm, false);
+    impl<T> for crate::Svm<T>: |svm| global::<T>(svm, false);
     #[cfg(feature = "cl20")]
-    impl<T> for &mut crate::Svm<T>: |svm| global::<T>(&**svm, true);
+    impl for crate::Pipe: |pipe| tracked(pipe.packet, pipe.memory(), pipe.0.owner(), true);
     #[cfg(feature = "cl20")]
-    impl for &crate::Pipe: |pipe| tracked(pipe.packet, pipe.memory(), pipe.0.owner(), true);
-    #[cfg(feature = "cl20")]
-    impl for &crate::Queue: |queue| {
+    impl for crate::Queue: |queue| {
         let of = match queue.is_on_device() {
             true => const { &ArgType::of::<()>(Class::Queue) },
             false => const { &ArgType::of::<()>(Class::HostQueue) },

@@ -1,24 +1,51 @@
-//! Checking and setting a kernel's arguments, and launching it.
+//! Launching a kernel.
 
-use super::argument::{Arg, ArgType, Class, Value};
+use super::argument::Arg;
 use super::range::Work;
-use super::{Kernel, KernelArgs, WorkSize};
-use crate::objects::order::{Access, EnqueueArgs, enqueue};
-use crate::objects::support::convert::allocation_size;
-use crate::raw::error::refuse;
-use crate::{Commands, Context, Error, Options, Result, Version};
+use super::{AsKernelArgs, Kernel, WorkSize};
+use crate::objects::order::{EnqueueArgs, enqueue};
+use crate::{Commands, Options, Result, Version};
 
 impl<O: Options> Commands<O> {
-    /// Sets all of `kernel`'s arguments and enqueues it over `work`, without waiting for it.
+    /// Enqueues `kernel` over `work` with these arguments, without waiting for it.
     ///
-    /// The arguments are checked against the kernel's declaration, where the driver tells it.
+    /// The arguments are a tuple; [`KernelArg`](crate::KernelArg) lists what each can be. They are checked
+    /// against the kernel's declaration, where the driver tells it. Any number of threads may launch one
+    /// kernel at once, and each launch gets its own arguments. If `work` has no work-group size and the
+    /// kernel requires one, that is used.
+    ///
+    /// # Working in place
+    ///
+    /// One buffer may be several arguments, also when the kernel writes it. Pass `&buffer` for each: a
+    /// parameter that is not `const` counts as written, however its argument is borrowed. Those parameters
+    /// must not be `restrict`. To copy within one buffer, use [`copy_within`](Self::copy_within).
+    ///
+    /// ```no_run
+    /// # fn main() -> clbind::Result<()> {
+    /// # let queue = clbind::Queue::preferred()?;
+    /// # let context = queue.context()?;
+    /// let source = "kernel void add(global float *out, global const float *a, global const float *b) {
+    ///     size_t i = get_global_id(0);
+    ///     out[i] = a[i] + b[i];
+    /// }";
+    /// let add = context.build(source, "")?.kernel("add")?;
+    /// let mut x = context.buffer_from(&[1.0f32, 2.0])?;
+    /// // SAFETY: each work item reads and writes only its own element.
+    /// unsafe { queue.launch(&add, 2, (&x, &x, &x))? };
+    /// queue.copy_within(&mut x, ..1, 1)?;
+    /// assert_eq!(queue.read_vec(&x)?, [2.0, 2.0]);
+    /// # Ok(())
+    /// # }
+    /// ```
     ///
     /// # Safety
     /// OpenCL C is unchecked, so:
     /// - The kernel must stay within its buffers, images and local memory, be free of data races, write
     ///   only initialised values, and have no other undefined behaviour.
     /// - It must not write through a `const` parameter or to `READ_ONLY` memory, nor read `WRITE_ONLY`
-    ///   memory. Memory that it writes must not come as two arguments, unless both are the same buffer.
+    ///   memory.
+    /// - Memory that it writes must not come through two different objects, such as a buffer and its
+    ///   sub-buffer. A buffer and its clone are one object.
     /// - The arguments must fit the parameters where that is not checked: for structs and typedefs, and
     ///   where the driver has no argument info or checks are off.
     /// - Only arguments are ordered. Program-scope variables and memory that it reaches through stored
@@ -29,15 +56,15 @@ impl<O: Options> Commands<O> {
         alias = "clSetKernelArgSVMPointer"
     )]
     #[inline]
-    pub unsafe fn launch(
+    pub unsafe fn launch<Forms>(
         &self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: impl WorkSize,
-        arguments: impl KernelArgs,
+        arguments: impl AsKernelArgs<Forms>,
     ) -> Result<O::Output> {
-        let work = work.work();
-        let arguments = arguments.describe_all();
-        work.check()?;
+        let mut rounded = [0; 3];
+        let work = kernel.complete(self.queue.cached_device(), work.work(), &mut rounded)?;
+        let arguments = arguments.as_args();
         // Drivers before OpenCL 2.1 refuse an empty range.
         if work.is_empty() {
             kernel.check(self.queue.cached_context(), arguments.as_ref())?;
@@ -49,7 +76,10 @@ impl<O: Options> Commands<O> {
         // The three lists have that many dimensions.
         unsafe {
             self.run(kernel, work, arguments.as_ref(), |args| {
-                enqueue!(args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local))
+                enqueue!(
+                    args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local),
+                    Kernel(kernel.name.clone())
+                )
             })
         }
     }
@@ -59,10 +89,10 @@ impl<O: Options> Commands<O> {
     /// # Safety
     /// As for [`launch`](Self::launch).
     #[doc(alias = "clEnqueueTask")]
-    pub unsafe fn launch_task(
+    pub unsafe fn launch_task<Forms>(
         &self,
-        kernel: &mut Kernel,
-        arguments: impl KernelArgs,
+        kernel: &Kernel,
+        arguments: impl AsKernelArgs<Forms>,
     ) -> Result<O::Output> {
         let raw = kernel.as_raw();
         let one = super::NdRange::new(1).local(1);
@@ -72,8 +102,8 @@ impl<O: Options> Commands<O> {
                 return self.launch(kernel, one, arguments);
             }
             let work = super::range::Sealed::work(&one);
-            self.run(kernel, work, arguments.describe_all().as_ref(), |args| {
-                enqueue!(args.clEnqueueTask(raw))
+            self.run(kernel, work, arguments.as_args().as_ref(), |args| {
+                enqueue!(args.clEnqueueTask(raw), Kernel(kernel.name.clone()))
             })
         }
     }
@@ -83,7 +113,7 @@ impl<O: Options> Commands<O> {
     #[inline(always)]
     unsafe fn run(
         &self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: Work<'_>,
         arguments: &[Arg<'_>],
         start: impl Fn(EnqueueArgs) -> Result<()>,
@@ -91,11 +121,10 @@ impl<O: Options> Commands<O> {
         kernel.check(self.queue.cached_context(), arguments)?;
         let device = self.queue.cached_device();
         kernel.check_limits(device, work.local, arguments)?;
-        kernel.has_arguments = true;
-        let kernel = &*kernel;
+
         self.submit_inline(kernel.accesses(arguments), |args| {
             // SAFETY: the arguments have been checked, and `submit_inline` checks their memory's context.
-            unsafe { kernel.set(args.cl, arguments)? };
+            let _arguments = unsafe { kernel.set(args.cl, arguments)? };
             match start(args) {
                 Ok(()) => Ok(()),
                 Err(error) => Err(kernel.explain_range(error, device, work)),
@@ -111,11 +140,11 @@ impl crate::Queue {
     /// # Safety
     /// The arguments are set, so where they cannot be checked they must fit the parameters.
     #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
-    pub unsafe fn suggested_local_size(
+    pub unsafe fn suggested_local_size<Forms>(
         &self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: impl WorkSize,
-        arguments: impl KernelArgs,
+        arguments: impl AsKernelArgs<Forms>,
     ) -> Result<[usize; 3]> {
         let work = Work {
             local: None,
@@ -123,7 +152,7 @@ impl crate::Queue {
         };
         work.check()?;
         if work.is_empty() {
-            return refuse!(
+            return crate::raw::error::refuse!(
                 InvalidInput,
                 "the range {:?} has no work items",
                 work.global
@@ -143,7 +172,7 @@ impl crate::Queue {
         };
         // SAFETY: the arguments fit, and the lists have that many dimensions.
         unsafe {
-            kernel.bind(self, work, arguments.describe_all().as_ref())?;
+            let _arguments = kernel.bind(self, work, arguments.as_args().as_ref())?;
             suggest(
                 self.cl(),
                 self.as_raw(),
@@ -155,182 +184,5 @@ impl crate::Queue {
             )?;
         }
         Ok(local)
-    }
-}
-
-impl Kernel {
-    /// Checks and sets `arguments` for a call on `queue` other than a launch.
-    ///
-    /// # Safety
-    /// Where they cannot be checked, the arguments must fit the parameters.
-    #[cfg(any(feature = "cl31", feature = "cl_khr_command_buffer"))]
-    #[inline]
-    pub(crate) unsafe fn bind(
-        &mut self,
-        queue: &crate::Queue,
-        work: Work<'_>,
-        arguments: &[Arg<'_>],
-    ) -> Result<()> {
-        let context = queue.cached_context();
-        self.check(context, arguments)?;
-        self.check_limits(queue.cached_device(), work.local, arguments)?;
-        for access in self.accesses(arguments) {
-            access.tracker.check_context(context.order())?;
-        }
-        self.has_arguments = true;
-        // SAFETY: the arguments fit, and the memory is of this context.
-        unsafe { self.set(context.order().cl, arguments) }
-    }
-
-    #[inline(always)]
-    fn check(&mut self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
-        context.check_same(self.program.cached_context(), "the kernel")?;
-        let accepted = arguments.len() == self.parameters.len()
-            && arguments
-                .iter()
-                .zip(&self.parameters)
-                .all(|(argument, parameter)| {
-                    parameter
-                        .accepted
-                        .is_some_and(|of| std::ptr::eq(of, argument.of))
-                });
-        if accepted {
-            Ok(())
-        } else {
-            self.check_types(arguments)
-        }
-    }
-
-    #[cold]
-    fn check_types(&mut self, arguments: &[Arg<'_>]) -> Result<()> {
-        let name = &self.name;
-        let expected = self.parameters.len();
-        let given = arguments.len();
-        if given != expected {
-            let mut list = Vec::new();
-            for parameter in &self.parameters {
-                if let Some(declared) = &parameter.declared {
-                    list.push(
-                        format!("{declared} {}", declared.name)
-                            .trim_ascii_end()
-                            .to_owned(),
-                    );
-                }
-            }
-            let list = if list.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", list.join(", "))
-            };
-            return refuse!(
-                KernelArgument,
-                "kernel `{name}` takes {expected} arguments{list}, but got {given}"
-            );
-        }
-        for (index, (argument, parameter)) in arguments.iter().zip(&mut self.parameters).enumerate()
-        {
-            if argument.of.class == Class::Value && argument.of.size == 0 {
-                return refuse!(
-                    KernelArgument,
-                    "kernel `{name}`: argument {index} has 0 bytes"
-                );
-            }
-            // Two call sites can have different addresses for one type, so the types are compared too.
-            if !parameter.accepted.is_some_and(|of| of.is_same(argument.of))
-                && let Some(declared) = &parameter.declared
-                && !declared.accepts(argument.of)
-            {
-                return refuse!(
-                    KernelArgument,
-                    "kernel `{name}`: {} is `{declared}`, but got {}",
-                    parameter.label(index),
-                    argument.of
-                );
-            }
-            parameter.accepted = Some(argument.of);
-        }
-        Ok(())
-    }
-
-    /// What a launch does to its arguments' memory. It writes unless the memory's flags rule that out,
-    /// or else both the borrow and the declaration do.
-    #[inline(always)]
-    pub(crate) fn accesses<'a>(
-        &self,
-        arguments: &[Arg<'a>],
-    ) -> impl Iterator<Item = Access<'a>> + Clone {
-        arguments
-            .iter()
-            .zip(&self.parameters)
-            .filter_map(|(argument, parameter)| {
-                let access = argument.access?;
-                let writes = !argument.is_read_only && (access.writes() || !parameter.read_only);
-                Some(access.tracker.access(writes))
-            })
-    }
-
-    /// # Safety
-    /// The arguments must have passed `check`, and their memory be of the kernel's context.
-    #[inline(always)]
-    unsafe fn set(
-        &self,
-        cl: crate::objects::support::functions_ref::FunctionsRef,
-        arguments: &[Arg<'_>],
-    ) -> Result<()> {
-        let raw = self.as_raw();
-        for (index, argument) in (0..).zip(arguments) {
-            // SAFETY: the arguments have been checked, each size is its value's, and `&mut` keeps other threads out.
-            let set = unsafe {
-                match argument.value {
-                    Value::Bytes(bytes) if argument.of.class == Class::Bytes => self.parameters
-                        [index as usize]
-                        .check_size(bytes.len())
-                        .and_then(|()| {
-                            cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
-                        }),
-                    Value::Bytes(bytes) => {
-                        cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
-                    }
-                    Value::Memory(memory) => match memory.pointer_calls {
-                        Some(calls) => (calls.set_kernel_arg)(cl, raw, index, memory.raw),
-                        None => cl.clSetKernelArg(
-                            raw,
-                            index,
-                            size_of_val(&memory.raw),
-                            (&raw const memory.raw).cast(),
-                        ),
-                    },
-                    Value::Handle(handle, context) => self
-                        .program
-                        .cached_context()
-                        .check_same(context, "it")
-                        .and_then(|()| {
-                            cl.clSetKernelArg(
-                                raw,
-                                index,
-                                size_of_val(&handle),
-                                (&raw const handle).cast(),
-                            )
-                        }),
-                    Value::Local(len) => allocation_size(len, argument.of.size)
-                        .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
-                }
-            };
-            set.map_err(|error| self.blame(error, index, argument.of))?;
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn blame(&self, mut error: Error, index: u32, given: &ArgType) -> Error {
-        let declared = self.parameters[index as usize].declared.as_ref();
-        let declared = declared.map_or(String::new(), |declared| {
-            format!(" (`{declared} {}`)", declared.name)
-        });
-        error.0.message = format!(
-            "kernel `{}`: argument {index}{declared} got {given}, but {error}",
-            self.name
-        );
-        error
     }
 }

@@ -44,6 +44,10 @@ impl Limits {
         })
     }
 
+    pub(super) fn requires_a_size(&self) -> bool {
+        self.required_size[0] != 0
+    }
+
     /// Whether no launch fits, whatever its arguments.
     pub(super) fn is_exceeded(&self) -> bool {
         self.own_local_memory > self.local_memory
@@ -51,6 +55,34 @@ impl Limits {
 }
 
 impl Kernel {
+    /// Checks `work`, gives it the kernel's required work-group size if it has none, and rounds it up
+    /// if it asks for that. The new global size is stored in `rounded`.
+    #[inline(always)]
+    pub(crate) fn complete<'a>(
+        &'a self,
+        device: &Device,
+        mut work: Work<'a>,
+        rounded: &'a mut [usize; 3],
+    ) -> Result<Work<'a>> {
+        if work.local.is_none() && self.requires_a_size {
+            work.local = self.required_size(device, work.global.len());
+        }
+        if work.rounds_up {
+            work.round_up(rounded)?;
+        }
+        work.check()?;
+        Ok(work)
+    }
+
+    fn required_size(&self, device: &Device, dimensions: usize) -> Option<&[usize]> {
+        for limits in &self.limits {
+            if limits.device == device.as_raw().addr() && limits.requires_a_size() {
+                return Some(&limits.required_size[..dimensions]);
+            }
+        }
+        None
+    }
+
     /// Refuses a launch on `device` that is past a stated limit. Some drivers would end the process.
     ///
     /// For a launch without a work-group size or local arguments, the compiler leaves only one test of a flag.

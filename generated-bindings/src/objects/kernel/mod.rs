@@ -1,7 +1,9 @@
 //! Kernels: creating them, and what they know of their parameters.
 
 pub(crate) mod argument;
+mod bind;
 mod built_in_type;
+mod forms;
 mod launch;
 mod limits;
 mod list;
@@ -10,12 +12,14 @@ mod parameter;
 mod query;
 pub(crate) mod range;
 
+pub use argument::{Arg, Bytes, KernelArg, Local, Nullable};
 #[cfg(feature = "cl20")]
 pub(crate) use argument::{ArgType, Class};
-pub use argument::{Bytes, KernelArg, Local, Nullable};
+pub use forms::{AsKernelArg, AsKernelArgs};
 pub use list::{ArgList, KernelArgs};
 pub use range::{Dimensions, NdRange, WorkSize};
 
+use crate::objects::order::SpinMutex;
 use crate::objects::program::Current;
 use crate::objects::program::saved::Replies;
 use crate::objects::support::convert::c_string;
@@ -54,7 +58,7 @@ impl State for KernelHandleState {
 /// A function of a built program, ready to launch. It derefs to a [`KernelHandle`] for queries.
 ///
 /// Get one from [`Program::kernel`], and run it with [`launch`](crate::Commands::launch).
-/// A launch needs `&mut`, so each thread takes its own with [`try_clone`](Self::try_clone).
+/// Threads can share one. They take turns only while the driver accepts a launch.
 #[doc(alias = "cl_kernel")]
 pub struct Kernel {
     handle: KernelHandle,
@@ -65,8 +69,11 @@ pub struct Kernel {
     limits: Vec<Limits>,
     /// Whether the kernel alone needs more local memory than one of the devices has.
     exceeds_a_limit: bool,
-    /// Whether the driver holds arguments, which may have been released since.
-    has_arguments: bool,
+    /// Whether it has a `reqd_work_group_size` on one of the devices.
+    requires_a_size: bool,
+    /// Whether the driver holds arguments, which may have been released since. This is locked from the
+    /// first `clSetKernelArg` of a launch until the driver has accepted the launch.
+    has_arguments: SpinMutex<bool>,
     /// Keeps the program from being built again.
     _count: Arc<()>,
 }
@@ -154,9 +161,11 @@ impl Kernel {
         let program = handle.0.state().program.clone();
         let mut limits = Vec::new();
         let mut exceeds_a_limit = false;
+        let mut requires_a_size = false;
         for device in program.cached_context().cached_devices() {
             let on_device = Limits::read(&handle, device, is_new)?;
             exceeds_a_limit |= on_device.is_exceeded();
+            requires_a_size |= on_device.requires_a_size();
             limits.push(on_device);
         }
         Ok(Self {
@@ -164,7 +173,8 @@ impl Kernel {
             parameters: Parameter::read_all(&handle)?,
             limits,
             exceeds_a_limit,
-            has_arguments: !is_new,
+            requires_a_size,
+            has_arguments: SpinMutex::new(!is_new),
             _count: program.0.state().kernels.clone(),
             handle,
             program,
@@ -186,13 +196,16 @@ impl Kernel {
     /// Execution info carries over only from a kernel that was never launched, on OpenCL 2.1 or later.
     #[doc(alias = "clCloneKernel")]
     #[inline]
-    pub fn try_clone(&mut self) -> Result<Self> {
+    pub fn try_clone(&self) -> Result<Self> {
         // Cloning copies the last launch's arguments, which may be gone.
         #[cfg(feature = "cl21")]
-        if !self.has_arguments && self.program.cached_context().cl().clCloneKernel.is_some() {
+        if let has_arguments = self.has_arguments.lock()
+            && !*has_arguments
+            && self.program.cached_context().cl().clCloneKernel.is_some()
+        {
             let cl = self.program.cached_context().cl();
             let current = &mut *self.program.lock_current();
-            // SAFETY: `&mut` keeps other threads out, and the clone comes with one reference. It is of the
+            // SAFETY: the lock keeps other threads out, and the clone comes with one reference. It is of the
             // current program, which is not replaced while it has a `Kernel`.
             let handle =
                 unsafe { (self.program).own_kernel(current, cl.clCloneKernel(self.as_raw())?) };

@@ -6,12 +6,13 @@ use crate::objects::program::Language;
 use crate::objects::vector::built_in;
 use crate::raw::error::refuse;
 use crate::{KernelHandle, Result};
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 pub(super) struct Parameter {
     /// `None` where the driver has no argument info, or checks are off.
     pub(super) declared: Option<Declaration>,
-    /// The type that was last found to fit, which spares later launches the check.
-    pub(super) accepted: Option<&'static ArgType>,
+    /// The type that was last found to fit, or null. It spares later launches the check.
+    accepted: AtomicPtr<ArgType>,
     /// Whether the declaration rules out writing through it.
     pub(super) read_only: bool,
 }
@@ -46,11 +47,28 @@ enum Space {
 }
 
 impl Parameter {
-    const UNKNOWN: Self = Self {
-        declared: None,
-        accepted: None,
-        read_only: false,
-    };
+    fn new(declared: Option<Declaration>, read_only: bool) -> Self {
+        Self {
+            declared,
+            accepted: AtomicPtr::new(std::ptr::null_mut()),
+            read_only,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_accepted(&self, given: &'static ArgType) -> bool {
+        std::ptr::eq(self.accepted.load(Relaxed), given)
+    }
+
+    pub(super) fn accepted(&self) -> Option<&'static ArgType> {
+        // SAFETY: the pointer is null, or was made from a reference to a constant.
+        unsafe { self.accepted.load(Relaxed).as_ref() }
+    }
+
+    pub(super) fn accept(&self, given: &'static ArgType) {
+        self.accepted
+            .store(std::ptr::from_ref(given).cast_mut(), Relaxed);
+    }
 
     pub(super) fn read_all(kernel: &KernelHandle) -> Result<Vec<Self>> {
         #[cfg(feature = "cl12")]
@@ -60,7 +78,7 @@ impl Parameter {
             #[cfg(feature = "cl12")]
             parameters.push(Self::read(kernel, _index, address_size)?);
             #[cfg(not(feature = "cl12"))]
-            parameters.push(Self::UNKNOWN);
+            parameters.push(Self::new(None, false));
         }
         Ok(parameters)
     }
@@ -73,7 +91,7 @@ impl Parameter {
         let address = number(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?;
         let type_name = if_answered(kernel.arg_type_name(index))?.unwrap_or_default();
         if address.is_none() && type_name.is_empty() {
-            return Ok(Self::UNKNOWN);
+            return Ok(Self::new(None, false));
         }
         let qualifiers = kernel.kernel_arg_info(index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
         let qualifiers = if_answered(qualifiers.unsigned::<u64>())?.unwrap_or(0);
@@ -100,11 +118,7 @@ impl Parameter {
             language: kernel.0.state().program.0.state().language,
             address_size,
         });
-        Ok(Self {
-            declared,
-            accepted: None,
-            read_only,
-        })
+        Ok(Self::new(declared, read_only))
     }
 
     /// Refuses bytes that are not as many as a built-in type has. Some drivers would read past them.
@@ -239,6 +253,8 @@ impl Declaration {
         let has_sign = self.language == Language::OpenClC;
         lanes == given_lanes
             && (scalar == given
+                // Text and raw data are bytes in Rust, and `char` in C.
+                || (scalar == "char" && given == "uchar" && lanes == 1 && argument.class != Class::Value)
                 // Rust has no half of its own, so its bits will do.
                 || (scalar == "half" && given == "ushort")
                 || (!has_sign && without_sign(scalar) == without_sign(given)))

@@ -36,15 +36,17 @@ pub struct NdRange<D> {
     global: D,
     local: Option<D>,
     offset: Option<D>,
+    rounds_up: bool,
 }
 
 impl<D: Dimensions> NdRange<D> {
-    /// `global` work items, from zero, in groups that the driver chooses.
+    /// `global` work items, from zero, in groups that the kernel requires or else the driver chooses.
     pub fn new(global: D) -> Self {
         Self {
             global,
             local: None,
             offset: None,
+            rounds_up: false,
         }
     }
 
@@ -52,6 +54,15 @@ impl<D: Dimensions> NdRange<D> {
     pub fn local(self, local: D) -> Self {
         Self {
             local: Some(local),
+            ..self
+        }
+    }
+
+    /// Rounds the global size up to whole work-groups: those of [`local`](Self::local), or else those
+    /// that the kernel requires. The kernel must then ignore the work items beyond its data.
+    pub fn rounded_up(self) -> Self {
+        Self {
+            rounds_up: true,
             ..self
         }
     }
@@ -66,6 +77,10 @@ impl<D: Dimensions> NdRange<D> {
 }
 
 /// The work items of a launch: [`Dimensions`] or an [`NdRange`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number of work items",
+    note = "pass a `usize`, an array of up to three, or an `NdRange`"
+)]
 pub trait WorkSize: Sealed {}
 
 pub trait Sealed {
@@ -77,6 +92,7 @@ pub struct Work<'a> {
     pub(crate) global: &'a [usize],
     pub(crate) local: Option<&'a [usize]>,
     pub(crate) offset: Option<&'a [usize]>,
+    pub(crate) rounds_up: bool,
 }
 
 impl<D: Dimensions> WorkSize for D {}
@@ -88,6 +104,7 @@ impl<D: Dimensions> Sealed for D {
             global: self.sizes(),
             local: None,
             offset: None,
+            rounds_up: false,
         }
     }
 }
@@ -101,11 +118,37 @@ impl<D: Dimensions> Sealed for NdRange<D> {
             global: self.global.sizes(),
             local: self.local.as_ref().map(D::sizes),
             offset: self.offset.as_ref().map(D::sizes),
+            rounds_up: self.rounds_up,
         }
     }
 }
 
-impl Work<'_> {
+impl<'a> Work<'a> {
+    /// Makes each global size a multiple of the work-group's, and stores those in `rounded`.
+    #[inline]
+    pub(super) fn round_up(&mut self, rounded: &'a mut [usize; 3]) -> Result<()> {
+        let Self {
+            global,
+            local: Some(local),
+            ..
+        } = *self
+        else {
+            return Ok(());
+        };
+        for axis in 0..global.len() {
+            // `check` refuses a work-group size of zero.
+            let Some(size) = global[axis].checked_next_multiple_of(local[axis].max(1)) else {
+                return refuse!(
+                    OutOfBounds,
+                    "{global:?} work items overflow when rounded up to groups of {local:?}"
+                );
+            };
+            rounded[axis] = size;
+        }
+        self.global = &rounded[..global.len()];
+        Ok(())
+    }
+
     /// Refuses what drivers divide by or wrap around on.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {

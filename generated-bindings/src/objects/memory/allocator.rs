@@ -6,7 +6,7 @@ use super::read_write::RangeCopy;
 use super::{LARGEST_COPIED_ZEROS, Location, MemObjectState, shared_ranges, zeroed_tracker};
 use crate::objects::order::Tracker;
 use crate::objects::support::check::{largest_limit, refuse_with_code};
-use crate::objects::support::convert::allocation_size;
+use crate::objects::support::convert::storage_size;
 use crate::objects::transfer::{Direction, SMALLEST_STAGED};
 use crate::raw::error::refuse;
 use crate::{Buffer, Context, Device, MemFlags, MemObject, Result, sys};
@@ -39,6 +39,12 @@ impl Context {
     /// what a write, a fill or a copy overwrites first.
     pub fn buffer_zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(MemFlags::READ_WRITE).buffer_zeroed(len)
+    }
+
+    /// Creates a buffer of `len` copies of `value`. The device fills a large one, and this does not wait.
+    pub fn buffer_filled<T: Pod>(&self, len: usize, value: T) -> Result<Buffer<T>> {
+        self.allocate(MemFlags::READ_WRITE)
+            .buffer_filled(len, value)
     }
 
     /// Creates buffers and images with other flags than `READ_WRITE`.
@@ -92,15 +98,29 @@ impl<'a> Allocator<'a> {
     /// Creates a buffer that holds a copy of `data`.
     #[doc(alias = "clCreateBuffer")]
     pub fn buffer_from<T: Pod>(self, data: &[T]) -> Result<Buffer<T>> {
-        let size = allocation_size(data.len(), size_of::<T>())?;
+        let size = storage_size(data.len(), size_of::<T>())?;
         // SAFETY: the slice has that many bytes.
         unsafe { self.copied_bytes(data.as_ptr().cast_mut().cast(), size) }?.cast()
     }
 
     /// Creates a buffer of `len` zeroed elements.
     pub fn buffer_zeroed<T: Pod>(self, len: usize) -> Result<Buffer<T>> {
-        self.zeroed_bytes(allocation_size(len, size_of::<T>())?)?
+        self.zeroed_bytes(storage_size(len, size_of::<T>())?)?
             .cast()
+    }
+
+    /// Creates a buffer of `len` copies of `value`.
+    pub fn buffer_filled<T: Pod>(self, len: usize, value: T) -> Result<Buffer<T>> {
+        if storage_size(len, size_of::<T>())? <= LARGEST_COPIED_ZEROS {
+            return self.buffer_from(&vec![value; len]);
+        }
+        let mut buffer = self.buffer_zeroed(len)?;
+        let queue = self
+            .context
+            .service_commands(&self.context.cached_devices()[0])?;
+        queue.fill(&mut buffer, .., value)?;
+        queue.flush()?;
+        Ok(buffer)
     }
 
     /// Creates a buffer that lives in `memory`, which is dropped once the driver is done with it.
@@ -143,7 +163,7 @@ impl<'a> Allocator<'a> {
     /// is destroyed. No element may be read, mapped or copied before it is initialised.
     pub unsafe fn buffer_raw<T: Pod>(self, len: usize, host: *mut T) -> Result<Buffer<T>> {
         // SAFETY: `host` is what the flags call for.
-        unsafe { self.create(allocation_size(len, size_of::<T>())?, host.cast()) }?.cast()
+        unsafe { self.create(storage_size(len, size_of::<T>())?, host.cast()) }?.cast()
     }
 
     /// The terminated list of properties, unless it is empty.
@@ -174,7 +194,7 @@ impl<'a> Allocator<'a> {
     }
 
     /// # Safety
-    /// `host` must be readable for `size` bytes, which is not zero.
+    /// `host` must be readable for `size` bytes.
     unsafe fn copied_bytes(self, host: *mut u8, size: usize) -> Result<Buffer<u8>> {
         let context = self.context;
         let copying = self.with_safe_flags(MemFlags::COPY_HOST_PTR)?;
@@ -227,6 +247,9 @@ impl<'a> Allocator<'a> {
     /// # Safety
     /// As for [`buffer_raw`](Self::buffer_raw).
     unsafe fn create(self, size: usize, host: *mut c_void) -> Result<Buffer<u8>> {
+        if size == 0 {
+            return self.empty();
+        }
         // SAFETY: `host` is what the flags call for, and the buffer comes with one reference.
         unsafe {
             Ok(self.own_buffer(
@@ -234,6 +257,23 @@ impl<'a> Allocator<'a> {
                 host,
                 Tracker::new(self.context.order(), size),
             ))
+        }
+    }
+
+    /// An empty buffer. It has a real one behind it, so that every command and query takes it.
+    fn empty(self) -> Result<Buffer<u8>> {
+        let flags = self.flags.difference(MemFlags::USE_HOST_PTR) | MemFlags::COPY_HOST_PTR;
+        // SAFETY: the driver copies the one byte during the call, and the buffer comes with one reference.
+        unsafe {
+            let raw = Self { flags, ..self }.create_raw(1, [0u8].as_mut_ptr().cast())?;
+            let mut state = MemObjectState::new(
+                self.context,
+                raw,
+                flags,
+                Tracker::new(self.context.order(), 1),
+            );
+            state.memory.size = 0;
+            Ok(Buffer::new(MemObject::own_new(state, None)))
         }
     }
 

@@ -14,6 +14,10 @@ use std::marker::PhantomData;
 /// reads, writes and maps it.
 ///
 /// A clone is another handle to the same memory, and commands through either are ordered.
+/// [`duplicate`](crate::Commands::duplicate) makes a copy.
+///
+/// A buffer may be empty. OpenCL has no such thing, so its raw handle and its `size` query are then
+/// those of a buffer of one byte.
 #[doc(alias = "cl_mem")]
 pub struct Buffer<T> {
     object: MemObject,
@@ -38,10 +42,14 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
-    /// The number of elements, which is never zero.
-    #[allow(clippy::len_without_is_empty)]
+    /// The number of elements.
     pub fn len(&self) -> usize {
         self.memory().len::<T>()
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// The same memory as elements of `U`, if its size is a multiple of theirs.
@@ -75,7 +83,7 @@ fn check_elements(buffer: &MemObject, element: usize, alignment: usize) -> Resul
         );
     }
     let size = buffer.memory().size();
-    if !size.is_multiple_of(element) {
+    if element == 0 || !size.is_multiple_of(element) {
         return refuse!(
             InvalidInput,
             "a buffer of {size} bytes does not hold whole elements of {element} bytes"

@@ -52,12 +52,18 @@ impl<O: Options> Commands<O> {
         match step {
             Step::Fill { bytes, width } => {
                 let pattern = plan.pattern();
+                let accesses = [target.tracker.overwrite(&bytes)];
                 // SAFETY: the plan keeps within the checked range, and aligns each fill to its pattern.
-                self.submit(
-                    &[target.tracker.overwrite(&bytes)],
-                    HostMemory::Unused,
-                    |args| unsafe { target.location.fill(args, &bytes, &pattern[..width]) },
-                )
+                let mut fill =
+                    |args| unsafe { target.location.fill(args, &bytes, &pattern[..width]) };
+                if target.context.quirks().fill_needs_event {
+                    return self.output(self.queue.submit_ordered(
+                        &accesses,
+                        self.wait_list(),
+                        &mut fill,
+                    )?);
+                }
+                self.submit(&accesses, HostMemory::Unused, fill)
             }
             Step::Copy { bytes } => {
                 let seed = target.fill_seed(&self.queue, plan, seed)?;

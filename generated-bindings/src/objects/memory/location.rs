@@ -20,6 +20,8 @@ unsafe impl Send for Location {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Location {}
 
+type Allocated = Result<Box<dyn storage::Sealed>>;
+
 /// The commands for a kind of memory that the driver knows by its address.
 ///
 /// Each is unsafe in the same way as the method of [`Location`] that calls it.
@@ -34,7 +36,9 @@ pub(crate) struct PointerCalls {
     pub(crate) set_kernel_arg:
         unsafe fn(FunctionsRef, sys::cl_kernel, u32, *const c_void) -> Result<()>,
     /// Makes new memory of this kind that the queue reaches, with a copy of the bytes.
-    pub(crate) allocate_from: fn(&Queue, &[u8]) -> Result<Box<dyn storage::Sealed>>,
+    pub(crate) allocate_from: fn(&Queue, &[u8]) -> Allocated,
+    /// The same, with that many bytes of zeros.
+    pub(crate) allocate_zeroed: fn(&Queue, usize) -> Allocated,
     /// Whether even a map for reading must keep commands away.
     pub(crate) maps_exclusively: bool,
     /// Whether it is core OpenCL's shared virtual memory.
@@ -69,13 +73,16 @@ impl Location {
         // SAFETY: both sides are valid for `size` bytes until the command has ended.
         unsafe {
             let Some(calls) = self.pointer_calls else {
-                return enqueue!(args.clEnqueueReadBuffer(
-                    self.raw.cast(),
-                    args.blocking,
-                    bytes.start,
-                    size,
-                    host
-                ));
+                return enqueue!(
+                    args.clEnqueueReadBuffer(
+                        self.raw.cast(),
+                        args.blocking,
+                        bytes.start,
+                        size,
+                        host
+                    ),
+                    Bytes(size)
+                );
             };
             shared_ranges::check_outside(host)?;
             (calls.copy)(args, host, self.address(bytes.start), size)
@@ -95,13 +102,16 @@ impl Location {
         // SAFETY: both sides are valid for `size` bytes until the command has ended.
         unsafe {
             let Some(calls) = self.pointer_calls else {
-                return enqueue!(args.clEnqueueWriteBuffer(
-                    self.raw.cast(),
-                    args.blocking,
-                    bytes.start,
-                    size,
-                    host
-                ));
+                return enqueue!(
+                    args.clEnqueueWriteBuffer(
+                        self.raw.cast(),
+                        args.blocking,
+                        bytes.start,
+                        size,
+                        host
+                    ),
+                    Bytes(size)
+                );
             };
             shared_ranges::check_outside(host)?;
             (calls.copy)(args, self.address(bytes.start), host, size)
@@ -125,13 +135,16 @@ impl Location {
         // SAFETY: both ranges are valid, and apart.
         unsafe {
             match self.pointer_calls {
-                None => enqueue!(args.clEnqueueCopyBuffer(
-                    source.raw.cast(),
-                    self.raw.cast(),
-                    from,
-                    bytes.start,
-                    size
-                )),
+                None => enqueue!(
+                    args.clEnqueueCopyBuffer(
+                        source.raw.cast(),
+                        self.raw.cast(),
+                        from,
+                        bytes.start,
+                        size
+                    ),
+                    Bytes(size)
+                ),
                 Some(calls) => {
                     (calls.copy)(args, self.address(bytes.start), source.address(from), size)
                 }
@@ -157,13 +170,16 @@ impl Location {
                 #[cfg(feature = "cl12")]
                 None => {
                     let value = pattern.as_ptr().cast();
-                    enqueue!(args.clEnqueueFillBuffer(
-                        self.raw.cast(),
-                        value,
-                        pattern.len(),
-                        bytes.start,
-                        size
-                    ))
+                    enqueue!(
+                        args.clEnqueueFillBuffer(
+                            self.raw.cast(),
+                            value,
+                            pattern.len(),
+                            bytes.start,
+                            size
+                        ),
+                        Bytes(size)
+                    )
                 }
                 #[cfg(not(feature = "cl12"))]
                 None => Err(crate::Error::missing("clEnqueueFillBuffer")),
@@ -194,13 +210,16 @@ impl Location {
         // SAFETY: the range is valid.
         unsafe {
             match self.pointer_calls {
-                None => enqueue!(args.clEnqueueMapBuffer(
-                    self.raw.cast(),
-                    args.blocking,
-                    flags,
-                    bytes.start,
-                    size
-                )),
+                None => enqueue!(
+                    args.clEnqueueMapBuffer(
+                        self.raw.cast(),
+                        args.blocking,
+                        flags,
+                        bytes.start,
+                        size
+                    ),
+                    Bytes(size)
+                ),
                 Some(calls) => {
                     let address = self.address(bytes.start);
                     (calls.map)(args, flags, address, size).map(|()| address)

@@ -19,7 +19,7 @@ pub(crate) struct Mapping<'a> {
     write: bool,
     /// The index of the map command on its queue.
     index: u64,
-    /// `None` once unmapped.
+    /// `None` once unmapped, and for a map of no bytes.
     address: Option<*mut c_void>,
 }
 
@@ -66,6 +66,22 @@ impl<'a> Mapping<'a> {
         Ok(mapping)
     }
 
+    /// Stands for a map of no bytes, which OpenCL lacks.
+    #[inline]
+    fn empty(queue: &Queue, after: &[&Event], memory: &'a Memory) -> Result<Self> {
+        queue
+            .cached_context()
+            .check_same(&memory.context, "the memory")?;
+        Event::wait_all(after)?;
+        Ok(Self {
+            queue: queue.clone(),
+            memory,
+            write: false,
+            index: 0,
+            address: None,
+        })
+    }
+
     /// The address, if it and every pitch suit elements of that `alignment`.
     #[inline]
     pub(crate) fn aligned(&self, alignment: usize, pitches: usize) -> Result<*mut c_void> {
@@ -84,6 +100,9 @@ impl<'a> Mapping<'a> {
 
     #[inline]
     pub(crate) fn unmap(mut self) -> Result<Event> {
+        if self.address.is_none() {
+            return self.queue.marker();
+        }
         let submission = self.close()?;
         Ok(Event::of_command(&self.queue, submission, None))
     }
@@ -120,6 +139,7 @@ impl Drop for Mapping<'_> {
 ///
 /// Until then, commands that would write any of their buffer are refused, and so are maps that would
 /// write these elements.
+#[must_use = "dropping the guard unmaps the memory at once"]
 pub struct Mapped<'a, T> {
     mapping: Mapping<'a>,
     len: usize,
@@ -130,6 +150,7 @@ pub struct Mapped<'a, T> {
 ///
 /// Until then, commands that would touch any of their buffer are refused, and so are other maps of
 /// these elements.
+#[must_use = "dropping the guard unmaps the memory at once"]
 pub struct MappedMut<'a, T>(Mapped<'a, T>, PhantomData<&'a mut [T]>);
 
 impl<O: Options<Output = ()>> Commands<O> {
@@ -181,10 +202,11 @@ impl<O: Options<Output = ()>> Commands<O> {
     ) -> Result<Mapped<'a, T>> {
         let elements = bounded(range, memory.len::<T>())?;
         if elements.is_empty() {
-            return refuse!(
-                InvalidInput,
-                "the range {elements:?} is empty, and OpenCL has no empty maps"
-            );
+            return Ok(Mapped {
+                mapping: Mapping::empty(&self.queue, self.wait_list(), memory)?,
+                len: 0,
+                borrow: PhantomData,
+            });
         }
         let bytes = memory.bytes::<T>(elements.start, elements.len())?;
         let is_exclusive = memory
@@ -229,10 +251,11 @@ impl<T> Mapped<'_, T> {
     }
 
     fn elements(&self) -> *mut [T] {
-        std::ptr::slice_from_raw_parts_mut(
-            self.mapping.address.unwrap_or_default().cast(),
-            self.len,
-        )
+        let start = self
+            .mapping
+            .address
+            .map_or(std::ptr::dangling_mut(), <*mut c_void>::cast);
+        std::ptr::slice_from_raw_parts_mut(start, self.len)
     }
 }
 

@@ -54,7 +54,7 @@ impl<O: Options> Commands<O> {
         let flags = keeping_content(flags)?;
         let memory = super::SealedStorage::memory(svm);
         let mut pointer = memory.location.raw.cast_const();
-        let size = memory.size();
+        let size = memory.tracker.size();
         // SAFETY: this is one whole live allocation, and `submit` checks its context.
         self.submit(
             &[memory.tracker.write()],

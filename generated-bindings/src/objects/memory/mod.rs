@@ -2,6 +2,7 @@
 
 mod allocator;
 mod buffer;
+mod copy;
 mod fill;
 pub(crate) mod fill_plan;
 pub(crate) mod flags;

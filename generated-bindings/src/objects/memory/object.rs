@@ -20,7 +20,7 @@ pub(crate) struct MemObjectState {
     /// False for a handle from a getter or from `MemObject::from_raw`, which allows only queries.
     takes_commands: bool,
     /// It holds the context, since on some drivers a released context is invalid even while it has memory.
-    memory: Memory,
+    pub(super) memory: Memory,
 }
 
 /// What a buffer from a pool has in addition.
@@ -46,6 +46,7 @@ impl MemObjectState {
             takes_commands: true,
             memory: Memory {
                 location: Location::of_object(raw),
+                size: tracker.size(),
                 tracker,
                 is_read_only: flags.contains(MemFlags::READ_ONLY),
                 context: context.clone(),

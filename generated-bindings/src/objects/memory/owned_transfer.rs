@@ -57,6 +57,7 @@ impl<H> Drop for Parked<H> {
 /// A transfer under way. Waiting for it or awaiting it gives the host memory back.
 ///
 /// Dropping it does not block: the memory is freed once the transfer has ended.
+#[must_use = "only waiting for a transfer gives its memory back, and tells whether it failed"]
 pub struct Transfer<H: Send + 'static> {
     event: Event,
     memory: Option<Parked<H>>,

@@ -1,6 +1,6 @@
 //! Host memory that a discrete GPU can reach by itself.
 
-use crate::objects::support::convert::allocation_size;
+use crate::objects::support::convert::storage_size;
 use crate::objects::support::sync::lock;
 use crate::objects::transfer::PinnedBlock;
 use crate::{Context, Result};
@@ -67,7 +67,7 @@ impl Context {
 impl<T> PinnedVec<T> {
     fn uninit(context: &Context, len: usize) -> Result<Self> {
         // Drivers promise no alignment for a map, so there is room to move up to the next.
-        let size = allocation_size(len, size_of::<T>())? + (align_of::<T>() - 1);
+        let size = storage_size(len, size_of::<T>())?.max(1) + (align_of::<T>() - 1);
         let block = context.pin(size)?;
         let address = block.start.addr();
         lock(&context.0.state().stager.pinned_ranges).push(address..address + size);

@@ -4,7 +4,7 @@ use super::object::Pooled;
 use super::zeroing::MemoryZeroing;
 use super::{MemObjectState, zeroed_tracker};
 use crate::objects::order::Tracker;
-use crate::objects::support::convert::allocation_size;
+use crate::objects::support::convert::storage_size;
 use crate::objects::support::handle::{Kind, Reference};
 use crate::objects::support::sync::lock;
 use crate::{Buffer, Context, Error, ErrorCode, MemFlags, MemObject, Queue, Result};
@@ -126,7 +126,7 @@ impl Pool {
     pub fn buffer_zeroed<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
         self.context
             .check_same(queue.cached_context(), "the queue")?;
-        self.zeroed_bytes(allocation_size(len, size_of::<T>())?)?
+        self.zeroed_bytes(storage_size(len, size_of::<T>())?)?
             .cast()
     }
 
@@ -144,6 +144,9 @@ impl Pool {
 
     #[inline]
     fn zeroed_bytes(&self, size: usize) -> Result<Buffer<u8>> {
+        if size == 0 {
+            return self.context.buffer_zeroed(0);
+        }
         let rounded = size.next_multiple_of(1 << size.ilog2().saturating_sub(3));
         if rounded > self.capacity.min(isize::MAX as usize) {
             return self.context.buffer_zeroed(size);

@@ -1,4 +1,4 @@
-//! Reading, writing and copying ranges of elements.
+//! Reading and writing ranges of elements.
 
 use super::{Memory, Storage};
 use crate::objects::order::{Access, EnqueueArgs};
@@ -119,21 +119,6 @@ impl<O: Options> Commands<O> {
         unsafe { self.copy_range(&read) }
     }
 
-    /// Copies `len` elements on the device. The two ranges must not overlap.
-    #[doc(alias = "clEnqueueCopyBuffer")]
-    pub fn copy<S: Storage>(
-        &self,
-        source: &S,
-        source_offset: usize,
-        target: &mut S,
-        target_offset: usize,
-        len: usize,
-    ) -> Result<O::Output> {
-        let from = source.memory().bytes::<S::Element>(source_offset, len)?;
-        let to = target.memory().bytes::<S::Element>(target_offset, len)?;
-        self.copy_bytes(source.memory(), from, target.memory(), to)
-    }
-
     /// # Safety
     /// The bytes must be within the memory, and the host's valid for them until the command has ended.
     #[inline]
@@ -159,30 +144,6 @@ impl<O: Options> Commands<O> {
         // SAFETY: the copy is valid and not empty, and `submit` checks the context.
         self.submit(&[copy.access()], HostMemory::Borrowed, |args| unsafe {
             copy.enqueue(args, 0..copy.size(), copy.host)
-        })
-    }
-
-    /// The ranges are of one length and within their memory, which is of one kind.
-    pub(crate) fn copy_bytes(
-        &self,
-        source: &Memory,
-        from: Range<usize>,
-        target: &Memory,
-        to: Range<usize>,
-    ) -> Result<O::Output> {
-        if to.is_empty() {
-            return self.empty_command();
-        }
-        source.check_apart(&from, target, &to)?;
-        let accesses = [
-            source.tracker.read().only(&from),
-            target.tracker.overwrite(&to),
-        ];
-        // SAFETY: the ranges are checked, and `submit` checks the context.
-        self.submit(&accesses, HostMemory::Unused, |args| unsafe {
-            target
-                .location
-                .copy(args, &to, &source.location, from.start)
         })
     }
 }
@@ -225,12 +186,12 @@ impl Context {
         if self.order().user_events.any_awaited() {
             return None;
         }
-        self.0
-            .state()
-            .stager
-            .acquire(host, size, &|| crosses_a_bus(device, memory), &|size| {
-                self.pin(size)
-            })
+        self.0.state().stager.acquire(
+            host,
+            size,
+            &|| Ok(!self.quirks().all_memory_is_host_visible && crosses_a_bus(device, memory)?),
+            &|size| self.pin(size),
+        )
     }
 }
 

@@ -162,7 +162,7 @@ macro_rules! between {
         enqueue!($args.$command(
             $($first,)* $a.origin.as_ptr(), $b.origin.as_ptr(), $a.size.as_ptr(),
             $a.row_pitch, $a.slice_pitch, $b.row_pitch, $b.slice_pitch, $($host)?
-        ))
+        ), Bytes($a.size.iter().product::<usize>()))
     };
 }
 

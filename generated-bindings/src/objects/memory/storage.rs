@@ -26,6 +26,8 @@ pub trait Sealed {
 /// One object's memory, as untyped bytes. It lies inside the value that owns the driver's object.
 pub struct Memory {
     pub(crate) location: Location,
+    /// The bytes that the user has. OpenCL has no empty memory, so the driver's object then has a few unused ones.
+    pub(crate) size: usize,
     pub(crate) tracker: Tracker,
     /// Whether it has the `READ_ONLY` flag, which forbids kernels to write it.
     pub(crate) is_read_only: bool,
@@ -36,7 +38,7 @@ pub struct Memory {
 impl Memory {
     #[inline]
     pub(crate) fn size(&self) -> usize {
-        self.tracker.size()
+        self.size
     }
 
     #[inline]

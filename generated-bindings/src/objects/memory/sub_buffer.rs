@@ -3,7 +3,7 @@
 use super::zeroing::MemoryZeroing;
 use super::{Buffer, Location, MemObjectState, Memory};
 use crate::objects::support::check::if_answered;
-use crate::objects::support::convert::{allocation_size, bounded};
+use crate::objects::support::convert::bounded;
 use crate::raw::error::refuse;
 use crate::{Context, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
@@ -18,7 +18,9 @@ impl<T: Pod> Buffer<T> {
     #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let elements = bounded(range, self.len())?;
-        allocation_size(elements.len(), size_of::<T>())?;
+        if elements.is_empty() {
+            return self.memory().context.buffer_zeroed(0);
+        }
         let bytes = self.memory().bytes::<T>(elements.start, elements.len())?;
         Buffer::new(create(self, bytes)?).cast()
     }

@@ -5,7 +5,7 @@ use super::storage::{Memory, Sealed, Storage};
 use super::{Location, PointerCalls, shared_ranges, zeroed_tracker};
 use crate::objects::order::enqueue;
 use crate::objects::support::check::if_answered;
-use crate::objects::support::convert::allocation_size;
+use crate::objects::support::convert::storage_size;
 use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
 use crate::{Context, Device, DeviceSvmCapabilities, Error, ErrorCode, MemFlags, Result};
@@ -35,15 +35,24 @@ struct Released(Memory);
 const CALLS: PointerCalls = PointerCalls {
     // SAFETY: `Location` passes two valid ranges.
     copy: |args, to, from, size| unsafe {
-        enqueue!(args.clEnqueueSVMMemcpy(args.blocking, to, from, size))
+        enqueue!(
+            args.clEnqueueSVMMemcpy(args.blocking, to, from, size),
+            Bytes(size)
+        )
     },
     // SAFETY: `Location` passes a valid range, and the driver copies the pattern.
     fill: |args, to, pattern, size| unsafe {
-        enqueue!(args.clEnqueueSVMMemFill(to, pattern.as_ptr().cast(), pattern.len(), size))
+        enqueue!(
+            args.clEnqueueSVMMemFill(to, pattern.as_ptr().cast(), pattern.len(), size),
+            Bytes(size)
+        )
     },
     // SAFETY: `Location` passes a valid range.
     map: |args, flags, address, size| unsafe {
-        enqueue!(args.clEnqueueSVMMap(args.blocking, flags, address, size))
+        enqueue!(
+            args.clEnqueueSVMMap(args.blocking, flags, address, size),
+            Bytes(size)
+        )
     },
     // SAFETY: `Location` passes a mapped address.
     unmap: |args, address| unsafe { enqueue!(args.clEnqueueSVMUnmap(address)) },
@@ -52,6 +61,7 @@ const CALLS: PointerCalls = PointerCalls {
         cl.clSetKernelArgSVMPointer(kernel, index, address)
     },
     allocate_from: |queue, bytes| Ok(Box::new(queue.cached_context().svm_from(bytes)?)),
+    allocate_zeroed: |queue, size| Ok(Box::new(queue.cached_context().svm_zeroed::<u8>(size)?)),
     maps_exclusively: false,
     is_svm: true,
 };
@@ -74,7 +84,7 @@ impl Context {
     /// Allocates `len` zeroed elements with `flags`, such as `SVM_FINE_GRAIN_BUFFER` and `SVM_ATOMICS`.
     #[doc(alias = "clSVMAlloc")]
     pub fn svm_with<T: Pod>(&self, len: usize, flags: MemFlags) -> Result<Svm<T>> {
-        let size = allocation_size(len, size_of::<T>())?;
+        let size = storage_size(len, size_of::<T>())?;
         Ok(Svm {
             block: Arc::new(Block::new(self, size, align_of::<T>(), flags)?),
             element: PhantomData,
@@ -83,10 +93,14 @@ impl Context {
 }
 
 impl<T: Pod> Svm<T> {
-    /// The number of elements, which is never zero.
-    #[allow(clippy::len_without_is_empty)]
+    /// The number of elements.
     pub fn len(&self) -> usize {
         self.memory().len::<T>()
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// The address, for storing in structures that kernels follow.
@@ -104,24 +118,26 @@ impl Block {
         check_flags(flags)?;
         let devices = capable_devices(context, flags)?;
         context.check_allocation("shared virtual memory", size)?;
+        let allocated = size.max(1);
         let alignment = shared_ranges::alignment_argument(alignment)?;
         // SAFETY: the context is live.
         let raw = unsafe {
             context
                 .cl()
-                .clSVMAlloc(context.as_raw(), flags.as_raw(), size, alignment)?
+                .clSVMAlloc(context.as_raw(), flags.as_raw(), allocated, alignment)?
         };
         if raw.is_null() {
             return refuse!(Driver, "clSVMAlloc refused {size} bytes with {flags:?}");
         }
-        shared_ranges::add(raw, size);
+        shared_ranges::add(raw, allocated);
         let location = Location {
             raw,
             pointer_calls: Some(&CALLS),
         };
         let block = Self(Memory {
             location,
-            tracker: zeroed_tracker(context, location, size, Some(devices[0])),
+            size,
+            tracker: zeroed_tracker(context, location, allocated, Some(devices[0])),
             is_read_only: flags.contains(MemFlags::READ_ONLY),
             context: context.clone(),
         });

@@ -35,7 +35,9 @@ impl Timeline {
             }
         }
         // A call may block under the lock only if nothing else holds its command up.
-        let blocks = matches!(completion, Completion::Blocking) && locked.is_idle();
+        let blocks = matches!(completion, Completion::Blocking)
+            && locked.is_idle()
+            && !self.context.quirks.blocking_call_hides_failure;
         let submitted = if blocks || matches!(completion, Completion::Ignored) {
             locked.enqueue(blocks, call).map(|()| None)
         } else {

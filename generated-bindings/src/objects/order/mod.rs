@@ -70,7 +70,8 @@
 //!    sub-buffers, and [`DroppedQueues`].
 //! 2. Histories, in the order of their allocations' addresses.
 //! 3. One timeline, never two.
-//! 4. [`UserEvents`], and the other locks under which nothing else is locked.
+//! 4. A kernel's arguments.
+//! 5. [`UserEvents`], and the other locks under which nothing else is locked.
 
 mod context;
 mod direct;
@@ -96,11 +97,12 @@ mod user_events;
 pub(crate) use context::ContextOrder;
 pub(crate) use direct::Completion;
 pub(crate) use dropped_queues::DroppedQueues;
-pub(crate) use enqueue::{Call, EnqueueArgs, enqueue};
+pub(crate) use enqueue::{Call, EnqueueArgs, enqueue, profiled};
 pub(crate) use initialize::{Zeroing, ZeroingStep};
 #[allow(unused_imports, reason = "only extensions import memory")]
 pub(crate) use interop::ImportUser;
 pub(crate) use service_queue::ServiceQueue;
+pub(crate) use spin_mutex::{SpinGuard, SpinMutex};
 pub(crate) use timeline::{Submission, Timeline};
 pub(crate) use tracker::{Access, Tracker};
 pub(crate) use user_events::{Ticket, UserEvents};

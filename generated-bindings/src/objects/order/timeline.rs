@@ -25,6 +25,8 @@ pub(crate) struct Timeline {
     /// Every command up to this index has ended, and its writes are visible. It changes under the lock.
     finished: AtomicU64,
     state: SpinMutex<State>,
+    #[cfg(feature = "timeline")]
+    track: Option<crate::objects::profiler::Track>,
 }
 
 // SAFETY: the two handles are only given to the driver, whose commands on queues are thread-safe.
@@ -75,6 +77,11 @@ impl Timeline {
         in_order: bool,
     ) -> Arc<Self> {
         Arc::new(Self {
+            // SAFETY: the queue's device is live.
+            #[cfg(feature = "timeline")]
+            track: unsafe {
+                crate::objects::profiler::Track::new(context.cl, device, &context.quirks)
+            },
             context,
             queue,
             device,
@@ -217,6 +224,8 @@ impl LockedTimeline<'_> {
             wait_count: 0,
             wait_list: null(),
             event: null_mut(),
+            #[cfg(feature = "timeline")]
+            track: self.timeline.track,
         })
     }
 

@@ -210,10 +210,10 @@ impl Queue {
                 self.timeline()
                     .submit_direct(accesses.clone(), completion, call)
         {
-            return Ok(match submitted? {
-                Some(submission) => Some(Event::of_command(self, submission, None)),
-                None => None,
-            });
+            let Some(submission) = submitted? else {
+                return Ok(None);
+            };
+            return Ok(Some(Event::of_command(self, submission, None)));
         }
         let mut listed = Vec::new();
         for access in accesses {

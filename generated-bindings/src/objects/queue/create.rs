@@ -10,6 +10,17 @@ use crate::objects::support::sync::lock;
 use crate::{CommandQueueProperties, Context, Device, Queue, Result, sys};
 use std::sync::Arc;
 
+/// `flags`, with profiling if a timeline is being recorded.
+#[cfg(feature = "timeline")]
+fn with_profiling(flags: CommandQueueProperties) -> Result<CommandQueueProperties> {
+    Ok(
+        match crate::objects::profiler::is_on()? && !super::is_on_device(flags) {
+            true => flags | CommandQueueProperties::PROFILING_ENABLE,
+            false => flags,
+        },
+    )
+}
+
 impl Queue {
     /// An in-order queue in a new context on [`Device::preferred`]; `context()` gives that context.
     #[inline]
@@ -41,7 +52,7 @@ impl Context {
         let mut flags = CommandQueueProperties::empty();
         let mut has_only_flags = true;
         for entry in properties.as_raw().chunks_exact(2) {
-            match entry[0] == sys::CL_QUEUE_PROPERTIES.into() {
+            match entry[0] == u64::from(sys::CL_QUEUE_PROPERTIES) {
                 true => flags = CommandQueueProperties::from_raw(entry[1]),
                 false => has_only_flags = false,
             }
@@ -57,6 +68,8 @@ impl Context {
         for entry in properties.as_raw().chunks_exact(2) {
             super::properties::check_property(device, flags, entry[0], entry[1])?;
         }
+        #[cfg(feature = "timeline")]
+        let properties = &properties.clone().properties(with_profiling(flags)?);
         let raw = self.create_queue_with(device, flags, properties)?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
         Ok(unsafe { self.own_queue(raw, device, flags) })
@@ -67,6 +80,8 @@ impl Context {
         device: &Device,
         flags: CommandQueueProperties,
     ) -> Result<sys::cl_command_queue> {
+        #[cfg(feature = "timeline")]
+        let flags = with_profiling(flags)?;
         #[cfg(feature = "cl20")]
         if self.cl().clCreateCommandQueueWithProperties.is_some() {
             return self.create_queue_with(

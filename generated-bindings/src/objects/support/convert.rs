@@ -52,6 +52,15 @@ pub(crate) fn allocation_size(len: usize, element: usize) -> Result<usize> {
     }
 }
 
+/// Like [`allocation_size`], for memory that may have no elements.
+#[inline]
+pub(crate) fn storage_size(len: usize, element: usize) -> Result<usize> {
+    match len {
+        0 => allocation_size(1, element).map(|_| 0),
+        _ => allocation_size(len, element),
+    }
+}
+
 /// `count` elements from `offset`, if they lie within `len`.
 #[inline]
 pub(crate) fn within(offset: usize, count: usize, len: usize) -> Result<Range<usize>> {

@@ -4,7 +4,7 @@ use super::recording::{Recording, record};
 use crate::objects::kernel::argument::{Arg, Class};
 use crate::objects::kernel::range::Work;
 use crate::raw::error::refuse;
-use crate::{Kernel, KernelArgs, Result, WorkSize};
+use crate::{AsKernelArgs, Kernel, Result, WorkSize};
 
 impl Recording {
     /// Records a launch with the values that its arguments have now. The kernel is then free for
@@ -14,27 +14,28 @@ impl Recording {
     /// As for [`Commands::launch`](crate::Commands::launch), at every replay: safe code may change
     /// the memory's content between replays.
     #[doc(alias = "clCommandNDRangeKernelKHR")]
-    pub unsafe fn launch(
+    pub unsafe fn launch<Forms>(
         &mut self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: impl WorkSize,
-        arguments: impl KernelArgs,
+        arguments: impl AsKernelArgs<Forms>,
     ) -> Result<()> {
         // SAFETY: the caller has promised that the kernel is sound with these arguments at each replay.
-        unsafe { self.add_launch(kernel, work.work(), arguments.describe_all().as_ref()) }
+        unsafe { self.add_launch(kernel, work.work(), arguments.as_args().as_ref()) }
     }
 
     /// # Safety
     /// As for [`launch`](Self::launch).
     unsafe fn add_launch(
         &mut self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: Work<'_>,
         arguments: &[Arg<'_>],
     ) -> Result<()> {
-        work.check()?;
+        let mut rounded = [0; 3];
+        let work = kernel.complete(self.queue.cached_device(), work, &mut rounded)?;
         // SAFETY: the caller has promised that the arguments fit where they cannot be checked.
-        unsafe { kernel.bind(&self.queue, work, arguments)? };
+        let _arguments = unsafe { kernel.bind(&self.queue, work, arguments)? };
         if work.is_empty() {
             return Ok(());
         }

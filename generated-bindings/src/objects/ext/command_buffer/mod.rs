@@ -7,6 +7,7 @@ mod recording;
 pub use recording::Recording;
 
 use crate::objects::order::Tracker;
+use crate::objects::order::{EnqueueArgs, profiled};
 use crate::objects::support::handle::KeepAlive;
 use crate::objects::support::sync::lock;
 use crate::{CommandBufferKhr, Commands, Context, ErrorCode, Options, Result};
@@ -67,20 +68,24 @@ impl<O: Options> Commands<O> {
                 .map(|(tracker, write)| tracker.access(*write)),
         );
         let handle = contents.handle.as_raw();
-        // The ordered path makes an event, which lets a later drop see that the replay has ended.
         // SAFETY: the buffer is finalised and of this context, and what it uses is kept and ordered.
-        let submit = || {
+        let mut replay = |args: EnqueueArgs| unsafe {
+            profiled!(
+                args,
+                args.cl.clEnqueueCommandBufferKHR(
+                    1,
+                    [args.queue].as_mut_ptr(),
+                    handle,
+                    args.wait_count,
+                    args.wait_list,
+                    args.event
+                )
+            )
+        };
+        // The ordered path makes an event, which lets a later drop see that the replay has ended.
+        let mut submit = || {
             self.queue
-                .submit_ordered(&accesses, self.wait_list(), &mut |mut args| unsafe {
-                    args.cl.clEnqueueCommandBufferKHR(
-                        1,
-                        &raw mut args.queue,
-                        handle,
-                        args.wait_count,
-                        args.wait_list,
-                        args.event,
-                    )
-                })
+                .submit_ordered(&accesses, self.wait_list(), &mut replay)
         };
         let _replaying = lock(&contents.replaying);
         let submitted = match submit() {

@@ -275,6 +275,8 @@ unsafe extern "system" fn marker(
         wait_count,
         wait_list,
         event,
+        #[cfg(feature = "timeline")]
+        track: None,
     };
     accept("marker", args).map_or(sys::CL_OUT_OF_HOST_MEMORY, |_| 0)
 }
