@@ -171,7 +171,17 @@ impl ContextBuilder {
             Some(listener) => listener.as_raw(),
             None => (None, std::ptr::null_mut()),
         };
-        let raw = call(self.properties.platform(platform).as_ptr(), notify, data)?.cast();
+        let properties = self.properties.platform(platform);
+        let raw = match call(properties.as_ptr(), notify, data) {
+            Ok(raw) => raw.cast(),
+            Err(error) => {
+                let mut devices = devices.unwrap_or_default();
+                if devices.is_empty() {
+                    let _ = platform.list_devices(DeviceType::ALL, &mut devices);
+                }
+                return Err(properties.0.explain(error, &devices));
+            }
+        };
         // SAFETY: the context is new, and its one reference is released or handed over.
         unsafe {
             let reference = Reference::new(platform.functions(), raw, Context::release);

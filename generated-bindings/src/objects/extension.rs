@@ -178,8 +178,13 @@ impl Device {
     /// Whether the device or its platform advertises `extension`, at whatever revision.
     #[inline]
     pub fn supports(&self, extension: Extension) -> Result<bool> {
-        Ok(lists(&self.extensions()?, extension.name())
-            || self.cached_platform().supports(extension)?)
+        self.advertises(extension.name())
+    }
+
+    #[inline]
+    pub(crate) fn advertises(&self, extension: &str) -> Result<bool> {
+        Ok(lists(&self.extensions()?, extension)
+            || lists(&self.cached_platform().extensions()?, extension))
     }
 }
 

@@ -27,6 +27,7 @@ mod cache;
 mod context;
 pub(crate) mod describe;
 mod device;
+mod diagnosis;
 pub(crate) mod event;
 #[cfg(target_os = "linux")]
 mod exit;

@@ -15,6 +15,7 @@
 //! | PoCL 3.1 and 7.1, Intel CPU 2026.2, rusticl 25 | A failed user event crashes the driver, or cancels unrelated commands. | `event/user.rs` |
 //! | PoCL 3.1 and 7.1 | A command behind an event that has already failed hangs (3.1) or runs (7.1). | `event/wait_list.rs`, `order/` |
 //! | PoCL 3.1 and 7.1 | No callback comes for an event that fails. | `wait/callback.rs` |
+//! | PoCL 3.1 | A failed build of an empty source ends the process. | `program/create.rs` |
 //! | PoCL 3.1 and 7.1 | An 8-byte query is answered with 4 bytes. | `support/info.rs` |
 //! | PoCL 3.1 and 7.1 | Queries give the parent in place of a sub-device. | `context.rs` |
 //! | PoCL 3.1 and 7.1 | The process ends on an on-device queue, on too much local memory, and on a specialisation constant for a program from source. | `queue/`, `kernel/`, `program/` |

@@ -91,10 +91,10 @@ impl Context {
         let list = crate::objects::support::convert::pointer_or_null(list);
         // SAFETY: the list is terminated, and the sampler comes with one reference.
         unsafe {
-            Ok(self.own_sampler(
-                self.cl()
-                    .clCreateSamplerWithProperties(self.as_raw(), list)?,
-            ))
+            match self.cl().clCreateSamplerWithProperties(self.as_raw(), list) {
+                Ok(raw) => Ok(self.own_sampler(raw)),
+                Err(error) => Err(properties.0.explain(error, self.cached_devices())),
+            }
         }
     }
 

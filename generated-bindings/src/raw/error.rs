@@ -2,6 +2,8 @@
 
 use crate::ErrorCode;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
 /// The result of anything that can fail in clbind.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,7 +20,12 @@ pub(crate) struct Details {
     pub(crate) command: Option<&'static str>,
     pub(crate) message: String,
     pub(crate) reports: Vec<DeviceReport>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+// The source is never changed, so a panic cannot leave it half done.
+impl UnwindSafe for Details {}
+impl RefUnwindSafe for Details {}
 
 /// What sort of failure an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +83,8 @@ impl Error {
         self.0.code
     }
 
-    /// The C name of the command that failed or is missing.
+    /// The C name of the command that failed or is missing. It is `None` for a failure that shows only
+    /// in an event.
     #[inline]
     pub fn command(&self) -> Option<&'static str> {
         self.0.command
@@ -96,7 +104,22 @@ impl Error {
             command: None,
             message: fmt::format(message),
             reports: Vec::new(),
+            source: None,
         }))
+    }
+
+    /// Makes `source` what [`std::error::Error::source`] gives.
+    #[cold]
+    #[allow(
+        dead_code,
+        reason = "a linked library without objects meets no error of the system's"
+    )]
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.0.source = Some(Arc::new(source));
+        self
     }
 
     /// The error for a command whose slot in the table is empty.
@@ -112,18 +135,25 @@ impl Error {
 
     #[cold]
     pub(crate) fn driver(command: &'static str, code: i32) -> Self {
+        let mut error = Self::failure_of(command, code);
+        error.0.command = Some(command);
+        error
+    }
+
+    /// The driver's `code` for `what`, which need not be a command's C name.
+    #[cold]
+    pub(crate) fn failure_of(what: &str, code: i32) -> Self {
         let code = ErrorCode::from_raw(code);
         let mut error = Self::new(
             ErrorKind::Driver,
             format_args!(
-                "{command} failed with {} ({}): {}",
+                "{what} failed with {} ({}): {}",
                 code.name().unwrap_or("an unknown code"),
                 code.as_raw(),
                 code.description().unwrap_or("see the driver's manual"),
             ),
         );
         error.0.code = Some(code);
-        error.0.command = Some(command);
         error
     }
 }
@@ -161,4 +191,10 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The system's own error, such as an [`std::io::Error`]. The message has its words too.
+    #[inline]
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}

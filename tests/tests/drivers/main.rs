@@ -10,6 +10,7 @@ mod command_buffers;
 mod common;
 mod corners;
 mod devices;
+mod diagnoses;
 mod events;
 mod exit;
 mod first_program;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
         command_buffers::TESTS,
         corners::TESTS,
         devices::TESTS,
+        diagnoses::TESTS,
         events::TESTS,
         exit::TESTS,
         getters::TESTS,

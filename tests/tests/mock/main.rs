@@ -3,6 +3,7 @@
 mod cache;
 mod command_buffers;
 mod detection;
+mod diagnoses;
 mod extensions;
 #[rustfmt::skip]
 mod generated;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
     clbind_tests::run_on_mock(&[
         cache::TESTS,
         detection::TESTS,
+        diagnoses::TESTS,
         extensions::TESTS,
         wrappers::TESTS,
         devices::TESTS,

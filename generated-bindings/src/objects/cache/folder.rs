@@ -21,7 +21,7 @@ impl Folder {
         // Absolute, so that a later change of the working directory does not move the cache.
         let open =
             || std::path::absolute(path).and_then(|path| prepare(&path).map(|()| Self(path)));
-        open().map_err(|error| failure(path, &error))
+        open().map_err(|error| failure(path, error))
     }
 
     /// `None` if there is no entry, or one that someone else could have written.
@@ -46,7 +46,7 @@ impl Folder {
             let _ = self.remove_oldest(key);
             Ok(())
         };
-        write().map_err(|error| failure(&self.0, &error))
+        write().map_err(|error| failure(&self.0, error))
     }
 
     /// Removes the entries of `key`'s program for all but the latest environments.
@@ -87,11 +87,12 @@ fn prepare(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn failure(path: &Path, error: &io::Error) -> Error {
+fn failure(path: &Path, error: io::Error) -> Error {
     Error::new(
         ErrorKind::System,
         format_args!("the program cache cannot use {}: {error}", path.display()),
     )
+    .caused_by(error)
 }
 
 #[cfg(unix)]

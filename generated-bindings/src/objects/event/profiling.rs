@@ -18,7 +18,8 @@ impl Event {
         // the type that the overlay gives its query. A time is only converted where one fills the room.
         unsafe {
             Query::new(self.cached_platform(), query, move |room, place, size| {
-                cl.clGetEventProfilingInfo(self.0.raw(), query, room, place, size)?;
+                cl.clGetEventProfilingInfo(self.0.raw(), query, room, place, size)
+                    .map_err(|error| self.explain_profiling(error))?;
                 if context.quirks().profiling_counts_ticks && room == size_of::<u64>() {
                     let time = place.cast::<u64>();
                     time.write_unaligned(ticks_to_nanoseconds(time.read_unaligned()));

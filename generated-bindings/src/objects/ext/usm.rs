@@ -212,7 +212,8 @@ impl Block {
                     allocated,
                     alignment,
                 ),
-            }?
+            }
+            .map_err(|error| context.explain_allocation(error, "unified shared memory", size))?
         };
         if raw.is_null() {
             return refuse!(

@@ -27,7 +27,7 @@ impl<O: Options> Commands<O> {
         // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
         self.submit(
             &[target.write_access(&region)],
-            HostMemory::Borrowed,
+            HostMemory::Borrowed(target.memory()),
             |args| unsafe {
                 let host = data.as_ptr().cast();
                 enqueue!(
@@ -63,7 +63,7 @@ impl<O: Options> Commands<O> {
         // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
         self.submit(
             &[source.memory().tracker.read()],
-            HostMemory::Borrowed,
+            HostMemory::Borrowed(source.memory()),
             |args| unsafe {
                 let host = out.as_mut_ptr().cast();
                 enqueue!(

@@ -186,6 +186,24 @@ impl Allocator<'_> {
         shape: &Shape<'_>,
         host: *mut c_void,
     ) -> Result<sys::cl_mem> {
+        // SAFETY: `call_for_image` asks for what this function's caller has promised.
+        unsafe { self.call_for_image(format, shape, host) }.map_err(|error| {
+            let pixel = format.pixel_size().unwrap_or(1);
+            let size = shape.extent.into_iter().fold(pixel, usize::saturating_mul);
+            let error = self.explain(error, "an image", size);
+            self.explain_format(error, shape.object_type(), format)
+        })
+    }
+
+    /// # Safety
+    /// As for [`create_raw_image`](Self::create_raw_image).
+    #[inline]
+    unsafe fn call_for_image(
+        self,
+        format: ImageFormat,
+        shape: &Shape<'_>,
+        host: *mut c_void,
+    ) -> Result<sys::cl_mem> {
         let cl = self.context.cl();
         let context = self.context.as_raw();
         let flags = self.flags.as_raw();

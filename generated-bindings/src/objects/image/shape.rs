@@ -225,6 +225,16 @@ impl Shape<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn object_type(&self) -> crate::MemObjectType {
+        match self.kind {
+            Kind::Volume => crate::MemObjectType::IMAGE3D,
+            #[cfg(feature = "cl12")]
+            kind if kind != Kind::Plane => MemObjectType::from_raw(self.raw.image_type),
+            _ => crate::MemObjectType::IMAGE2D,
+        }
+    }
+
     /// The layout of an image that a safe constructor can make in `context`.
     #[inline]
     pub(super) fn layout(&self, format: ImageFormat, context: &Context) -> Result<Layout> {

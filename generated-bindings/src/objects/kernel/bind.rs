@@ -1,7 +1,7 @@
 //! Checking a launch's arguments against a kernel's parameters, and handing them to the driver.
 
 use super::Kernel;
-use super::argument::{Arg, ArgType, Class, Value};
+use super::argument::{Arg, Class, Value};
 use crate::objects::order::{Access, SpinGuard};
 use crate::objects::support::convert::allocation_size;
 use crate::objects::support::functions_ref::FunctionsRef;
@@ -168,19 +168,21 @@ impl Kernel {
                         .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
                 }
             };
-            set.map_err(|error| self.blame(error, index, argument.of))?;
+            set.map_err(|error| self.blame(error, index, argument))?;
         }
         Ok(has_arguments)
     }
 
     #[cold]
-    fn blame(&self, mut error: Error, index: u32, given: &ArgType) -> Error {
+    fn blame(&self, mut error: Error, index: u32, argument: &Arg<'_>) -> Error {
+        let given = argument.of;
+        let details = self.describe_refused(argument);
         let declared = self.parameters[index as usize].declared.as_ref();
         let declared = declared.map_or(String::new(), |declared| {
             format!(" (`{declared} {}`)", declared.name)
         });
         error.0.message = format!(
-            "kernel `{}`: argument {index}{declared} got {given}, but {error}",
+            "kernel `{}`: argument {index}{declared} got {given}{details}, but {error}",
             self.name
         );
         error

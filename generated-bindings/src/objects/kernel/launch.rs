@@ -127,7 +127,7 @@ impl<O: Options> Commands<O> {
             let _arguments = unsafe { kernel.set(args.cl, arguments)? };
             match start(args) {
                 Ok(()) => Ok(()),
-                Err(error) => Err(kernel.explain_range(error, device, work)),
+                Err(error) => Err(kernel.explain_launch(error, device, work, arguments)),
             }
         })
     }

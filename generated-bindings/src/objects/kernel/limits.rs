@@ -5,7 +5,7 @@ use super::argument::{Arg, Value};
 use super::range::Work;
 use crate::objects::support::check::{if_answered, refuse_with_code, stated_limit};
 use crate::raw::error::refuse;
-use crate::{Device, Error, ErrorCode, KernelHandle, Result, sys};
+use crate::{Device, KernelHandle, Result, sys};
 
 /// A kernel's limits on one device. A limit that the driver does not state is the largest number.
 pub(super) struct Limits {
@@ -164,32 +164,5 @@ impl Kernel {
             );
         }
         Ok(())
-    }
-
-    /// Adds the numbers to a driver's refusal of a range. Which ranges are valid depends on how the
-    /// program was built, so only the driver can tell.
-    #[cold]
-    pub(crate) fn explain_range(&self, mut error: Error, device: &Device, work: Work<'_>) -> Error {
-        if let Some(ErrorCode::INVALID_WORK_GROUP_SIZE | ErrorCode::INVALID_WORK_ITEM_SIZE) =
-            error.code()
-            && let Ok(most) = self.work_group_size(device)
-            && let Ok([x, y, z]) = self.compile_work_group_size(device)
-        {
-            let Work { global, local, .. } = work;
-            let groups = match local {
-                Some(local) => format!("in groups of {local:?}"),
-                None => String::from("without a work-group size"),
-            };
-            let rule = match x {
-                0 => format!("allows groups of at most {most}"),
-                _ => format!("requires groups of [{x}, {y}, {z}]"),
-            };
-            error.0.message = format!(
-                "kernel `{}` cannot run {global:?} work items {groups}: it {rule}, and most drivers need \
-                 groups that divide the range. {error}",
-                self.name
-            );
-        }
-        error
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod argument;
 mod bind;
 mod built_in_type;
+mod diagnosis;
 mod forms;
 mod launch;
 mod limits;

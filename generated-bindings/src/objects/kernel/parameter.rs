@@ -135,6 +135,10 @@ impl Parameter {
         Ok(())
     }
 
+    pub(super) fn is_constant(&self) -> bool {
+        matches!(&self.declared, Some(declared) if declared.space == Space::Constant)
+    }
+
     /// What messages call the argument at `index`, which is this parameter's.
     #[cold]
     pub(super) fn label(&self, index: usize) -> String {

@@ -9,7 +9,7 @@ use crate::objects::support::check::{largest_limit, refuse_with_code};
 use crate::objects::support::convert::storage_size;
 use crate::objects::transfer::{Direction, SMALLEST_STAGED};
 use crate::raw::error::refuse;
-use crate::{Buffer, Context, Device, MemFlags, MemObject, Result, sys};
+use crate::{Buffer, Context, Device, Error, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -299,6 +299,18 @@ impl<'a> Allocator<'a> {
             Err(error) if self.context.free_pooled_memory(&error) => create(),
             created => created,
         }
+        .map_err(|error| self.explain(error, "a buffer", size))
+    }
+
+    /// Adds the cause to the driver's refusal of `size` bytes for `what`.
+    #[cold]
+    pub(crate) fn explain(self, error: Error, what: &str, size: usize) -> Error {
+        let error = self.context.explain_allocation(error, what, size);
+        #[cfg(feature = "cl30")]
+        if let Some(list) = self.properties {
+            return list.0.explain(error, self.context.cached_devices());
+        }
+        error
     }
 
     /// # Safety

@@ -3,7 +3,8 @@
 use super::{shared_ranges, storage};
 use crate::objects::order::{EnqueueArgs, enqueue};
 use crate::objects::support::functions_ref::FunctionsRef;
-use crate::{Queue, Result, sys};
+use crate::objects::support::info::raw_query;
+use crate::{MemFlags, Platform, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ops::Range;
 
@@ -52,6 +53,17 @@ impl Location {
             raw: raw.cast(),
             pointer_calls: None,
         }
+    }
+
+    /// The flags of a live `cl_mem` of `platform`. Memory that is known by its address has none.
+    pub(crate) fn flags(&self, platform: Platform) -> Result<MemFlags> {
+        let raw = self.raw;
+        if self.pointer_calls.is_some() {
+            return Ok(MemFlags::empty());
+        }
+        // SAFETY: a location is only reached through the memory that owns it, and this query gives flags.
+        let flags = unsafe { raw_query!(platform.clGetMemObjectInfo(raw, CL_MEM_FLAGS)) };
+        Ok(MemFlags::from_raw(flags.unsigned()?))
     }
 
     #[inline]

@@ -41,12 +41,15 @@ impl<'a> Mapping<'a> {
     ) -> Result<Self> {
         let wait_list = WaitList::for_queue(queue, after)?;
         let mut address = None;
-        let submission =
-            queue
-                .timeline()
-                .submit_map(access, bytes, &wait_list.events, &mut |args| {
-                    call(args).map(|mapped| address = Some(mapped))
-                })?;
+        let submission = queue
+            .timeline()
+            .submit_map(access, bytes, &wait_list.events, &mut |args| {
+                call(args).map(|mapped| address = Some(mapped))
+            })
+            .map_err(|error| {
+                let error = queue.cached_device().explain_command(error, &[access]);
+                memory.explain_host_access(error, access.writes())
+            })?;
         let mut mapping = Self {
             queue: queue.clone(),
             memory,

@@ -4,11 +4,12 @@ use super::{Memory, Storage};
 use crate::objects::order::{Access, EnqueueArgs};
 use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::no_room;
-use crate::objects::support::info::raw_query;
 use crate::objects::transfer::{
     Direction, HostCopy, SMALLEST_STAGED, StagerGuard, prefer_huge_pages,
 };
-use crate::{Borrows, Commands, Context, Device, DeviceType, Event, Options, Queue, Result, sys};
+use crate::{
+    Borrows, Commands, Context, Device, DeviceType, Event, MemFlags, Options, Queue, Result,
+};
 use std::ops::Range;
 
 /// A copy between `bytes` of `memory` and as many bytes at `host`.
@@ -139,12 +140,19 @@ impl<O: Options> Commands<O> {
             )
         {
             // SAFETY: the copy is valid, and not empty.
-            return self.output(unsafe { copy.stage(stager, queue, self.wait_list())? });
+            return match unsafe { copy.stage(stager, queue, self.wait_list()) } {
+                Ok(event) => self.output(event),
+                Err(error) => Err(copy
+                    .memory
+                    .explain_host_access(error, copy.access().writes())),
+            };
         }
         // SAFETY: the copy is valid and not empty, and `submit` checks the context.
-        self.submit(&[copy.access()], HostMemory::Borrowed, |args| unsafe {
-            copy.enqueue(args, 0..copy.size(), copy.host)
-        })
+        self.submit(
+            &[copy.access()],
+            HostMemory::Borrowed(copy.memory),
+            |args| unsafe { copy.enqueue(args, 0..copy.size(), copy.host) },
+        )
     }
 }
 
@@ -206,10 +214,6 @@ fn crosses_a_bus(device: &Device, memory: Option<&Memory>) -> Result<bool> {
     if let Some(calls) = location.pointer_calls {
         return Ok(calls.is_svm);
     }
-    let platform = device.cached_platform();
-    let raw = location.raw;
-    // SAFETY: the buffer is live, and this query gives flags.
-    let flags: sys::cl_mem_flags =
-        unsafe { raw_query!(platform.clGetMemObjectInfo(raw, CL_MEM_FLAGS)) }.unsigned()?;
-    Ok(flags & (sys::CL_MEM_USE_HOST_PTR | sys::CL_MEM_ALLOC_HOST_PTR) == 0)
+    let flags = location.flags(device.cached_platform())?;
+    Ok(!flags.intersects(MemFlags::USE_HOST_PTR.union(MemFlags::ALLOC_HOST_PTR)))
 }

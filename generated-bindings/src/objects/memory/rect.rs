@@ -183,7 +183,7 @@ impl<O: Options> Commands<O> {
         let device = to.check(size, size_of::<T>(), target.len(), "the buffer")?;
         let host = from.check(size, size_of::<T>(), data.len(), "the slice")?;
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[device.write_access(target.memory())], HostMemory::Borrowed, |args| unsafe {
+        self.submit(&[device.write_access(target.memory())], HostMemory::Borrowed(target.memory()), |args| unsafe {
             between!(args.clEnqueueWriteBufferRect(target.0.raw(), args.blocking; device, host; data.as_ptr().cast()))
         })
     }
@@ -204,7 +204,7 @@ impl<O: Options> Commands<O> {
         let device = from.check(size, size_of::<T>(), source.len(), "the buffer")?;
         let host = to.check(size, size_of::<T>(), out.len(), "the slice")?;
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[source.memory().tracker.read()], HostMemory::Borrowed, |args| unsafe {
+        self.submit(&[source.memory().tracker.read()], HostMemory::Borrowed(source.memory()), |args| unsafe {
             between!(args.clEnqueueReadBufferRect(source.0.raw(), args.blocking; device, host; out.as_mut_ptr().cast()))
         })
     }

@@ -127,7 +127,8 @@ impl Block {
                 .clSVMAlloc(context.as_raw(), flags.as_raw(), allocated, alignment)?
         };
         if raw.is_null() {
-            return refuse!(Driver, "clSVMAlloc refused {size} bytes with {flags:?}");
+            let cause = context.lack_of_room("shared virtual memory", size)?;
+            return refuse!(Driver, "{cause}; clSVMAlloc refused it with {flags:?}");
         }
         shared_ranges::add(raw, allocated);
         let location = Location {

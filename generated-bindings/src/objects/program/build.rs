@@ -2,6 +2,7 @@
 
 use super::create::without_byte_order_marks;
 use super::{Current, Origin, RawProgram, SourceText};
+use crate::objects::diagnosis::explain_options;
 use crate::objects::quirks::is_assembler_failure;
 use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::{c_string, count, pointer_or_null};
@@ -59,7 +60,7 @@ impl Action for Build {
                 return attempt(&self.options);
             }
         }
-        built
+        built.map_err(|error| explain_options(error, &self.options))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::build::{Action, checked_options};
 use super::{Origin, RawProgram};
+use crate::objects::diagnosis::explain_options;
 use crate::objects::quirks::declares_kernel_without_parameters;
 use crate::objects::support::convert::{c_string, count, pointer_or_null};
 use crate::objects::support::handle::{Kind, Reference};
@@ -58,7 +59,7 @@ impl Action for Compile {
         for reference in references {
             context.release_child(reference);
         }
-        compiled
+        compiled.map_err(|error| explain_options(error, &self.options))
     }
 
     #[inline]

@@ -27,6 +27,8 @@ impl Context {
 
     /// The result comes with one reference.
     pub(super) fn create_from_source(&self, source: &CStr) -> Result<sys::cl_program> {
+        // Some drivers end the process when the build of an empty source fails.
+        let source = if source.is_empty() { c" " } else { source };
         // SAFETY: the one string is terminated, so it needs no length.
         unsafe {
             self.cl().clCreateProgramWithSource(

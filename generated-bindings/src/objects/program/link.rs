@@ -3,6 +3,7 @@
 use super::build::checked_options;
 use super::report::with_reports;
 use super::{Language, Origin, RawProgram};
+use crate::objects::diagnosis::explain_options;
 use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::{count, pointer_or_null};
 use crate::objects::support::handle::{KeepAlive, Reference};
@@ -242,7 +243,9 @@ impl Link<'_> {
             let origin = Origin::Link(self.members.clone());
             (!raw.is_null()).then(|| context.own_program(raw, origin, self.language))
         };
-        match (check("clLinkProgram", code), program) {
+        let linked =
+            check("clLinkProgram", code).map_err(|error| explain_options(error, self.options));
+        match (linked, program) {
             (Ok(()), Some(program)) => Ok(program),
             (Ok(()), None) => refuse!(BadReply, "clLinkProgram succeeded without a program"),
             (Err(error), Some(program)) => {

@@ -3,6 +3,7 @@
 use super::options::Detached;
 use super::{After, Options, Scope, Scoped, WithEvent};
 use crate::objects::event::WaitList;
+use crate::objects::memory::Memory;
 use crate::objects::order::{Access, Call, Completion, EnqueueArgs};
 use crate::{Event, EventList, Queue, Result};
 
@@ -99,9 +100,10 @@ impl<O: Options<Output = ()>> Commands<O> {
 
 /// Whether a command reads or writes a slice that the caller has lent it.
 #[derive(Clone, Copy)]
-pub(crate) enum HostMemory {
+pub(crate) enum HostMemory<'a> {
     Unused,
-    Borrowed,
+    /// With the memory on the other side of the copy.
+    Borrowed(&'a Memory),
 }
 
 impl<O: Options> Commands<O> {
@@ -129,10 +131,13 @@ impl<O: Options> Commands<O> {
     pub(crate) fn submit(
         &self,
         accesses: &[Access<'_>],
-        host: HostMemory,
+        host: HostMemory<'_>,
         mut call: impl FnMut(EnqueueArgs) -> Result<()>,
     ) -> Result<O::Output> {
-        let completion = match (O::EVENT, O::BLOCKS && matches!(host, HostMemory::Borrowed)) {
+        let completion = match (
+            O::EVENT,
+            O::BLOCKS && matches!(host, HostMemory::Borrowed(_)),
+        ) {
             (false, false) => Completion::Ignored,
             (true, false) => Completion::Event,
             (false, true) => Completion::Blocking,
@@ -140,7 +145,7 @@ impl<O: Options> Commands<O> {
         };
         let event = self
             .queue
-            .submit(accesses, self.wait_list(), completion, &mut call)?;
+            .submit(accesses, host, self.wait_list(), completion, &mut call)?;
         self.options.output(event)
     }
 
@@ -182,11 +187,18 @@ impl Queue {
     fn submit(
         &self,
         accesses: &[Access<'_>],
+        host: HostMemory<'_>,
         after: &[&Event],
         completion: Completion,
         mut call: Call<'_>,
     ) -> Result<Option<Event>> {
-        let event = self.submit_each(accesses.iter().copied(), after, completion, &mut call)?;
+        let submitted = self.submit_each(accesses.iter().copied(), after, completion, &mut call);
+        let event = match (submitted, host) {
+            (Err(error), HostMemory::Borrowed(memory)) => {
+                return Err(memory.explain_host_access(error, accesses[0].writes()));
+            }
+            (submitted, _) => submitted?,
+        };
         if let (Completion::Blocking | Completion::BlockingWithEvent, Some(event)) =
             (completion, &event)
         {
@@ -240,6 +252,9 @@ impl Queue {
                 .submit_ordered(accesses, &wait_list.events, call),
             submitted => submitted,
         };
-        Ok(Event::of_command(self, submission?, wait_list.outcome))
+        match submission {
+            Ok(submission) => Ok(Event::of_command(self, submission, wait_list.outcome)),
+            Err(error) => Err(self.cached_device().explain_command(error, accesses)),
+        }
     }
 }

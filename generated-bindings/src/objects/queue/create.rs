@@ -39,7 +39,8 @@ impl Context {
     /// Creates a queue on `device`: out of order, with profiling or on the device, as `flags` say.
     #[doc(alias = "clCreateCommandQueue")]
     pub fn queue_on(&self, device: &Device, flags: CommandQueueProperties) -> Result<Queue> {
-        let raw = self.create_queue(device, flags)?;
+        let raw = (self.create_queue(device, flags))
+            .map_err(|error| device.explain_queue(error, flags))?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
         Ok(unsafe { self.own_queue(raw, device, flags) })
     }
@@ -70,7 +71,10 @@ impl Context {
         }
         #[cfg(feature = "timeline")]
         let properties = &properties.clone().properties(with_profiling(flags)?);
-        let raw = self.create_queue_with(device, flags, properties)?;
+        let raw = (self.create_queue_with(device, flags, properties)).map_err(|error| {
+            let error = device.explain_queue(error, flags);
+            properties.0.explain(error, std::slice::from_ref(device))
+        })?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
         Ok(unsafe { self.own_queue(raw, device, flags) })
     }

@@ -21,11 +21,10 @@ struct Entry {
 
 /// What the registry says of a key. Both parts are empty for a key that was set by its number.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Key {
-    pub(crate) name: &'static str,
+struct Key {
+    name: &'static str,
     /// The extensions that have the key. Empty if core OpenCL has it.
-    #[allow(dead_code)]
-    pub(crate) extensions: &'static [&'static str],
+    extensions: &'static [&'static str],
 }
 
 impl<T: Copy + Default + PartialEq + fmt::LowerHex> List<T> {
@@ -96,6 +95,15 @@ impl<T: Copy + Default + PartialEq + fmt::LowerHex> List<T> {
     /// The terminated list, or null if no key is set.
     pub(crate) fn as_ptr(&self) -> *const T {
         crate::objects::support::convert::pointer_or_null(&self.slots)
+    }
+}
+
+impl<T> List<T> {
+    /// Gives `visit` each key's name and extensions.
+    pub(crate) fn for_each_key(&self, visit: &mut dyn FnMut(&str, &[&str])) {
+        for Entry { key, .. } in &self.entries {
+            visit(key.name, key.extensions);
+        }
     }
 }
 

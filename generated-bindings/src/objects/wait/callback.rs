@@ -53,7 +53,8 @@ pub(super) fn start() -> Result<()> {
     if work.catch_up.is_none() {
         let builder = std::thread::Builder::new().name("clbind-callbacks".into());
         if let Err(error) = builder.spawn(serve) {
-            return refuse!(System, "the callback thread could not be started: {error}");
+            let refused = refuse!(System, "the callback thread could not be started: {error}");
+            return refused.map_err(|refusal| refusal.caused_by(error));
         }
         work.catch_up = Some(wait_for_due_jobs);
     }

@@ -145,7 +145,7 @@ impl RawEvent {
 /// Turns a negative execution status into the error that it stands for.
 pub(crate) fn check_status(status: i32) -> Result<()> {
     if status < 0 {
-        Err(Error::driver("a queued command", status))
+        Err(Error::failure_of("a queued command", status))
     } else {
         Ok(())
     }

@@ -61,5 +61,6 @@ impl Recording {
         self.add(&accesses, &|args| unsafe {
             record!(args.clCommandNDRangeKernelKHR(raw, dimensions, offset, global, local))
         })
+        .map_err(|error| kernel.explain_launch(error, self.queue.cached_device(), work, arguments))
     }
 }
