@@ -26,7 +26,11 @@ fn missing_extension(key: &str, extensions: &[&str], devices: &[Device]) -> Resu
                 continue 'devices;
             }
         }
-        let needed = extensions.join(" or ");
+        let mut needed = String::new();
+        for extension in extensions {
+            needed += if needed.is_empty() { "" } else { " or " };
+            needed += extension;
+        }
         let name = device.name()?;
         return Ok(Some(format!(
             "the property {key} needs the extension {needed}, which {name} lacks"

@@ -281,6 +281,7 @@ impl<O: Options> Commands<O> {
 impl Image {
     /// One layer through which `region` goes to or from a buffer, where it cannot go directly: some
     /// drivers reach only the first layer of a 1D array that way.
+    #[inline]
     fn intermediate_layer(&self, region: &Checked) -> Result<Option<Self>> {
         let context = &self.memory().context;
         if self.kind != super::Kind::LineArray || !context.quirks().image_1d_array_copy_skips_layers
