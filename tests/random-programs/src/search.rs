@@ -13,6 +13,8 @@ use std::time::Instant;
 
 /// A long batch pays for its process and its context. A short one gets to the exit sooner.
 const CALLS_PER_BATCH: [usize; 3] = [1, 2000, 6000];
+/// A longer case is only saved.
+const MOST_LINES_PRINTED: usize = 50;
 
 struct Search<'a> {
     options: &'a Options,
@@ -149,7 +151,9 @@ impl Search<'_> {
             .save_in
             .join(format!("random-program-{}-{index}.txt", self.options.seed));
         fs_err::write(&file, &text)?;
+        let lines = text.lines().count();
         let verdict = match case.is_reproduced {
+            true if lines > MOST_LINES_PRINTED => format!("shrinks to {lines} lines:\n{}", case.failure),
             true => format!("shrinks to:\n\n{text}\n{}\n", case.failure),
             false => "did not fail again.".into(),
         };

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 /// A program that fails only now and then runs this often in each child.
 const REPEATS: [usize; 5] = [1, 1, 1, 30, 300];
-/// Many candidates hang, and each takes this long. The first failure has had the full limit.
-const HANG_LIMIT: Duration = Duration::from_secs(3);
+/// Many candidates hang, so they get only a part of the time that the first failure had.
+const HANG_LIMIT_DIVISOR: u32 = 10;
 
 /// Programs that fail if a child runs them `repeat` times over.
 pub struct Case {
@@ -122,7 +122,7 @@ impl Shrinker<'_> {
             capabilities: capabilities.clone(),
             programs: vec![&programs[..]; repeat].concat(),
             hang_limit: match symptom {
-                Symptom::Hang if self.case.is_reproduced => self.batch.hang_limit.min(HANG_LIMIT),
+                Symptom::Hang => self.batch.hang_limit / HANG_LIMIT_DIVISOR,
                 _ => self.batch.hang_limit,
             },
         };
