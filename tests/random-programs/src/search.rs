@@ -153,7 +153,9 @@ impl Search<'_> {
         fs_err::write(&file, &text)?;
         let lines = text.lines().count();
         let verdict = match case.is_reproduced {
-            true if lines > MOST_LINES_PRINTED => format!("shrinks to {lines} lines:\n{}", case.failure),
+            true if lines > MOST_LINES_PRINTED => {
+                format!("shrinks to {lines} lines:\n{}", case.failure)
+            }
             true => format!("shrinks to:\n\n{text}\n{}\n", case.failure),
             false => "did not fail again.".into(),
         };

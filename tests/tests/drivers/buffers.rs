@@ -24,6 +24,7 @@ pub const TESTS: &[DriverTest] = tests![
     access_flags_are_kept: CL12,
     rectangles_are_written_read_copied_and_filled,
     a_rectangle_may_end_at_the_last_element,
+    a_box_is_copied_to_just_before_itself_through_sub_buffers: OVERLAPS,
 ];
 
 fn offsets_count_elements() -> TestResult {
@@ -303,5 +304,21 @@ fn a_rectangle_may_end_at_the_last_element() -> TestResult {
     queue.write_rect(&mut part, corner, &[1, 2, 3, 4], Rect::PACKED, size)?;
     queue.copy_rect(&part.clone(), corner, &mut part, Rect::at(0, 0, 4), size)?;
     assert_eq!(queue.read_vec(&part)?, [1, 2, 0, 0, 3, 4, 1, 2, 0, 0, 3, 4]);
+    Ok(())
+}
+
+fn a_box_is_copied_to_just_before_itself_through_sub_buffers() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let start = 3 * sub_buffer_step();
+    let (parent, mut model) = counting(start + 32)?;
+    let source = parent.sub_buffer(start..start + 16)?;
+    let mut target = parent.sub_buffer(start..)?;
+    let from = Rect {
+        origin: [0, 2, 1],
+        ..Rect::PACKED
+    };
+    queue.copy_rect(&source, from, &mut target, Rect::PACKED, [1, 1, 3])?;
+    model.copy_within(start + 3..start + 6, start);
+    assert_eq!(queue.read_vec(&parent)?, model);
     Ok(())
 }

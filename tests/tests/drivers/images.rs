@@ -28,6 +28,7 @@ pub const TESTS: &[DriverTest] = tests![
     samplers_filter_and_address: IMAGES,
     regions_are_checked_per_kind: IMAGES,
     short_slices_and_bad_descriptions_are_refused: IMAGES,
+    regions_are_copied_within_an_array: IMAGES + CL12,
 ];
 
 /// Four bytes a pixel, which the tests treat as one `u32`.
@@ -662,5 +663,25 @@ fn short_slices_and_bad_descriptions_are_refused() -> TestResult {
         InvalidInput,
         &["those of a buffer"],
     );
+    Ok(())
+}
+
+fn regions_are_copied_within_an_array() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let lines = ImageDescription::image_1d_array(1, 4);
+    let planes = ImageDescription::image_2d_array(1, 2, 2);
+    for (description, size, expected) in [
+        (lines, [1, 1, 1], [0u32, 0, 2, 3]),
+        (planes, [1, 1, 2], [0, 0, 2, 2]),
+    ] {
+        let mut image = CONTEXT.image_from(BYTES, description, &[0u32, 1, 2, 3])?;
+        queue.copy_image(
+            &image.clone(),
+            ImageRegion::new([0; 3], size),
+            &mut image,
+            [0, 1, 0],
+        )?;
+        assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, expected);
+    }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::region::Checked;
 use super::{Image, ImageRegion};
-use crate::objects::memory::Memory;
+use crate::objects::memory::{Memory, sees_overlap};
 use crate::objects::order::enqueue;
 use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
@@ -93,7 +93,8 @@ impl<O: Options> Commands<O> {
         target: &mut Image,
         origin: [usize; 3],
     ) -> Result<O::Output> {
-        let from = source.check(region.into())?;
+        let region = region.into();
+        let from = source.check(region)?;
         let to = target.check(ImageRegion::new(origin, from.size))?;
         let format = source.format()?;
         let other = target.format()?;
@@ -117,7 +118,7 @@ impl<O: Options> Commands<O> {
             return self.copy_out(source, &from, &buffer, to.in_line().start);
         }
         // SAFETY: the region fits both images, and `submit` checks the context.
-        self.submit(
+        let submitted = self.submit(
             &[source.memory().tracker.read(), target.write_access(&to)],
             HostMemory::Unused,
             |args| unsafe {
@@ -132,7 +133,15 @@ impl<O: Options> Commands<O> {
                     Bytes(from.bytes())
                 )
             },
-        )
+        );
+        if !sees_overlap(&submitted) {
+            return submitted;
+        }
+        // SAFETY: it is written before it is read.
+        let mut between = unsafe { self.scratch::<u8>([from.packed_size()?, 1, 1])? };
+        self.without_event()
+            .copy_image_to_buffer(source, region, &mut between, 0)?;
+        self.copy_buffer_to_image(&between, 0, target, ImageRegion::new(origin, from.size))
     }
 
     /// Copies a region of `source`, without gaps, into `target` from element `offset` on.

@@ -39,7 +39,7 @@ pub use pipe::Pipe;
 pub use pool::Pool;
 pub(crate) use pool::Reclaim;
 pub use rect::Rect;
-pub(crate) use rect::extent;
+pub(crate) use rect::{extent, sees_overlap};
 pub(crate) use storage::Memory;
 pub use storage::Storage;
 #[cfg(feature = "cl20")]

@@ -3,7 +3,7 @@
 use crate::objects::order::{Access, enqueue};
 use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
-use crate::{Borrows, Buffer, Commands, MemFlags, Options, Result};
+use crate::{Borrows, Buffer, Commands, ErrorCode, MemFlags, Options, Result};
 use bytemuck::Pod;
 use std::ops::Range;
 
@@ -105,6 +105,11 @@ fn check_rows_apart(from: &Checked, to: &Checked) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether the driver has refused a copy for an overlap. Some see one between boxes that are apart.
+pub(crate) fn sees_overlap<T>(submitted: &Result<T>) -> bool {
+    matches!(submitted, Err(error) if error.code() == Some(ErrorCode::MEM_COPY_OVERLAP))
 }
 
 /// The two pitches, with zeros filled in, and the position just past the box's last unit.
@@ -233,29 +238,28 @@ impl<O: Options> Commands<O> {
         let (raw_source, source_start) = source.memory().buffer_for_region_copy()?;
         let (raw_target, target_start) = target.memory().buffer_for_region_copy()?;
         // Within one object, drivers take only one pair of pitches.
-        if raw_source == raw_target
-            && (from.row_pitch, from.slice_pitch) != (to.row_pitch, to.slice_pitch)
+        if raw_source != raw_target
+            || (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch)
         {
-            // SAFETY: it is written before it is read.
-            let mut between = unsafe { self.scratch(size)? };
-            self.without_event()
-                .copy_rect(source, from_rect, &mut between, Rect::PACKED, size)?;
-            return self.copy_rect(&between, Rect::PACKED, target, to_rect, size);
-        }
-        from.origin[0] += source_start;
-        to.origin[0] += target_start;
-
-        // SAFETY: both boxes are checked, and `submit` checks the context.
-        self.submit(
-            &[
+            from.origin[0] += source_start;
+            to.origin[0] += target_start;
+            let accesses = [
                 source.memory().tracker.read(),
                 to.write_access(target.memory()),
-            ],
-            HostMemory::Unused,
-            |args| unsafe {
+            ];
+            // SAFETY: both boxes are checked, and `submit` checks the context.
+            let submitted = self.submit(&accesses, HostMemory::Unused, |args| unsafe {
                 between!(args.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
-            },
-        )
+            });
+            if raw_source != raw_target || !sees_overlap(&submitted) {
+                return submitted;
+            }
+        }
+        // SAFETY: it is written before it is read.
+        let mut between = unsafe { self.scratch(size)? };
+        self.without_event()
+            .copy_rect(source, from_rect, &mut between, Rect::PACKED, size)?;
+        self.copy_rect(&between, Rect::PACKED, target, to_rect, size)
     }
 
     /// Sets a box of `size` elements to `value`, by way of a temporary buffer of that size.
@@ -275,7 +279,7 @@ impl<O: Options> Commands<O> {
 
     /// # Safety
     /// The buffer must be written before it is read.
-    unsafe fn scratch<T: Pod>(&self, size: [usize; 3]) -> Result<Buffer<T>> {
+    pub(crate) unsafe fn scratch<T: Pod>(&self, size: [usize; 3]) -> Result<Buffer<T>> {
         let allocator = self.queue.cached_context().allocate(MemFlags::READ_WRITE);
         // SAFETY: these flags need no pointer, and the caller writes the buffer first.
         unsafe { allocator.buffer_uninit(size.iter().product()) }
