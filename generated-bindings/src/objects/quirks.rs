@@ -158,6 +158,12 @@ quirks! {
     /// Seen on macOS, in public reports.
     fill_needs_event: Apple { .. },
 
+    /// A fill of a sub-buffer is refused if it lies in host memory that is not aligned to
+    /// `mem_base_addr_align`.
+    ///
+    /// Seen on Intel CPU 2026.2.
+    fill_refuses_unaligned_sub_buffer: IntelCpu,
+
     /// `clFlush` runs the queue's commands, so behind an unset user event it never returns.
     ///
     /// Seen on Oclgrind 21.10.

@@ -45,6 +45,13 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("fill_needs_event", |_, call| {
         call.command == "clEnqueueFillBuffer" && call.get("event") == 0
     }),
+    ("fill_refuses_unaligned_sub_buffer", |state, call| {
+        call.command == "clEnqueueFillBuffer"
+            && uses_sub_buffer(state, call)
+            && state
+                .memory(call.get("buffer"))
+                .is_ok_and(|memory| memory.address % 2 == 1)
+    }),
     ("flush_runs_commands", |state, call| {
         call.command == "clFlush" && state.waits_for_user_event(call.get("command_queue"))
     }),

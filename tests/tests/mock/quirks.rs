@@ -21,6 +21,7 @@ pub const TESTS: &[MockTest] = tests![
     buffer_image_commands_crash,
     build_stops_at_first_failure,
     fill_needs_event,
+    fill_refuses_unaligned_sub_buffer,
     flush_runs_commands,
     image_1d_array_copy_skips_layers,
     launch_does_not_retain_sampler,
@@ -221,6 +222,29 @@ fn build_stops_at_first_failure(mock: Mock) -> TestResult {
             "a log is missing",
         )
     })
+}
+
+fn fill_refuses_unaligned_sub_buffer(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "fill_refuses_unaligned_sub_buffer",
+        |context, queue| {
+            /// Bytes that start at an odd address.
+            struct Odd([u16; 8]);
+            impl AsMut<[u8]> for Odd {
+                fn as_mut(&mut self) -> &mut [u8] {
+                    &mut bytemuck::cast_slice_mut(&mut self.0)[1..]
+                }
+            }
+            let whole = context
+                .allocate(MemFlags::READ_WRITE)
+                .buffer_in(Odd([0; 8]))?;
+            let mut part = whole.sub_buffer(..4)?;
+            queue.fill(&mut part, 1.., 7)?;
+            assert_eq!(queue.read_vec(&whole)?[..5], [0, 7, 7, 7, 0]);
+            Ok(())
+        },
+    )
 }
 
 fn flush_runs_commands(mock: Mock) -> TestResult {

@@ -231,6 +231,7 @@ impl Block {
             size,
             tracker: zeroed_tracker(context, location, allocated, kind.device()),
             is_read_only: false,
+            refuses_fills: false,
             context: context.clone(),
         });
         if let Some(device) = kind.device() {

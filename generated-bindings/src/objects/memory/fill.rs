@@ -77,8 +77,7 @@ impl Memory {
     #[inline]
     pub(crate) fn plan_fill<'a>(&self, bytes: Range<usize>, element: &'a [u8]) -> FillPlan<'a> {
         FillPlan::new(
-            self.context.cl(),
-            &self.location,
+            !self.refuses_fills && self.location.can_fill(self.context.cl()),
             self.tracker.bytes().start,
             bytes,
             element,

@@ -3,8 +3,6 @@
 //! A driver's fill takes a pattern whose size is a power of two up to 128. Other elements, and all
 //! fills before OpenCL 1.2, are copied from a *seed*: a small buffer that holds the element many times.
 
-use super::Location;
-use crate::sys;
 use std::ops::Range;
 
 pub(crate) const WIDEST_PATTERN: usize = 128;
@@ -38,20 +36,15 @@ pub(crate) struct FillPlan<'a> {
 }
 
 impl<'a> FillPlan<'a> {
-    /// `bytes` must start and end at multiples of the element's size.
+    /// `bytes` must start and end at multiples of the element's size. `has_fill` says whether the driver
+    /// fills this memory.
     #[inline]
     pub(crate) fn new(
-        cl: &sys::Functions,
-        location: &Location,
+        has_fill: bool,
         origin: usize,
         bytes: Range<usize>,
         element: &'a [u8],
     ) -> Self {
-        Self::for_driver(location.can_fill(cl), origin, bytes, element)
-    }
-
-    #[inline]
-    fn for_driver(has_fill: bool, origin: usize, bytes: Range<usize>, element: &'a [u8]) -> Self {
         let head = &element[..WIDEST_PATTERN.min(1 << element.len().trailing_zeros())];
         let repeats = element.chunks(head.len()).all(|chunk| chunk == head);
         let can_fill =
@@ -151,7 +144,7 @@ mod tests {
 
     #[test]
     fn an_ordinary_fill_is_one_command() {
-        let steps = Vec::from_iter(FillPlan::for_driver(true, 0, 4..1000, &[1, 2, 3, 4]));
+        let steps = Vec::from_iter(FillPlan::new(true, 0, 4..1000, &[1, 2, 3, 4]));
         assert_eq!(
             steps,
             [Step::Fill {
@@ -186,7 +179,7 @@ mod tests {
                     if bytes.is_empty() {
                         continue;
                     }
-                    let plan = FillPlan::for_driver(has_fill, origin, bytes.clone(), element)
+                    let plan = FillPlan::new(has_fill, origin, bytes.clone(), element)
                         .preferring(preferred);
                     let (seed_size, unit) = (plan.seed_size, plan.unit.len());
                     let mut next = bytes.start;

@@ -49,6 +49,7 @@ impl MemObjectState {
                 size: tracker.size(),
                 tracker,
                 is_read_only: flags.contains(MemFlags::READ_ONLY),
+                refuses_fills: false,
                 context: context.clone(),
             },
         }

@@ -31,6 +31,8 @@ pub struct Memory {
     pub(crate) tracker: Tracker,
     /// Whether it has the `READ_ONLY` flag, which forbids kernels to write it.
     pub(crate) is_read_only: bool,
+    /// Whether the driver would refuse to fill it, so that fills must be copies.
+    pub(crate) refuses_fills: bool,
     /// Declared last, so that it outlives the events in the tracker.
     pub(crate) context: Context,
 }

@@ -73,6 +73,8 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
     state.parent = Some(parent.clone());
     if parent.0.state().host_address != 0 {
         state.host_address = parent.0.state().host_address + region.origin;
+        state.memory.refuses_fills = context.quirks().fill_refuses_unaligned_sub_buffer
+            && check_aligned(state.host_address, context).is_err();
     }
     // SAFETY: the sub-buffer comes with one reference.
     Ok(unsafe { MemObject::own_new(state, Some(keep)) })

@@ -140,6 +140,7 @@ impl Block {
             size,
             tracker: zeroed_tracker(context, location, allocated, Some(devices[0])),
             is_read_only: flags.contains(MemFlags::READ_ONLY),
+            refuses_fills: false,
             context: context.clone(),
         });
         if devices.len() < context.cached_devices().len() {

@@ -79,8 +79,7 @@ impl Zeroing for MemoryZeroing {
         // slower with that than with a word.
         let is_cpu = self.device.device_type()?.contains(DeviceType::CPU);
         let mut plan = FillPlan::new(
-            self.context.cl(),
-            &self.location,
+            self.location.can_fill(self.context.cl()),
             self.origin,
             bytes,
             &ZEROS[..1],
