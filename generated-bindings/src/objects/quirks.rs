@@ -241,6 +241,12 @@ quirks! {
     /// Seen on PoCL 3.1.
     sub_buffer_region_copy_crashes: Pocl { major: ..7 },
 
+    /// If several maps start at one address and differ in size, an unmap is refused while an earlier one
+    /// is pending.
+    ///
+    /// Seen on Intel CPU 2026.2.
+    unmap_misses_map_of_other_size: IntelCpu,
+
     /// An unmap ends the oldest map with that pointer, even another thread's that has yet to run.
     ///
     /// Seen on PoCL 3.1 and 7.1.

@@ -105,6 +105,21 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("sub_buffer_region_copy_crashes", |state, call| {
         is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
     }),
+    ("unmap_misses_map_of_other_size", |state, call| {
+        let is_map =
+            |call: &Call| ["clEnqueueMapBuffer", "clEnqueueMapImage"].contains(&call.command);
+        let part = |call: &Call, of_buffer, of_image| match call.find(of_image) {
+            Some(_) => call.items(of_image).to_vec(),
+            None => vec![call.get(of_buffer)],
+        };
+        is_map(call)
+            && state.calls.iter().any(|other| {
+                other.command == call.command
+                    && other.get("buffer|image") == call.get("buffer|image")
+                    && part(other, "offset", "origin") == part(call, "offset", "origin")
+                    && part(other, "size", "region") != part(call, "size", "region")
+            })
+    }),
     ("unmap_takes_pending_map", |state, call| {
         call.command == "clEnqueueUnmapMemObject"
             && state.pending.iter().any(|next| {

@@ -13,6 +13,7 @@ pub const TESTS: &[DriverTest] = tests![
     // Oclgrind would take later buffers at that address for mapped too.
  a_forgotten_guard_leaves_the_buffer_locked: STRICT,
     mapped_elements_are_aligned: STRICT,
+    maps_of_several_sizes_may_start_at_one_element,
 ];
 
 fn an_open_range_reaches_to_the_end() -> TestResult {
@@ -111,5 +112,21 @@ fn mapped_elements_are_aligned() -> TestResult {
         assert!(mapped.as_ptr().is_aligned());
         assert_eq!(*mapped, values[1..]);
     }
+    Ok(())
+}
+
+fn maps_of_several_sizes_may_start_at_one_element() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let (mut buffer, _) = counting(10)?;
+    let maps = [9, 6, 3].map(|len| queue.map(&buffer, ..len));
+    // The user event keeps the unmaps pending.
+    let start = CONTEXT.user_event()?;
+    queue.after(&[&start]).barrier()?;
+    for map in maps {
+        map?.unmap()?;
+    }
+    start.complete()?;
+    queue.fill(&mut buffer, .., 7)?;
+    assert_eq!(queue.read_vec(&buffer)?, [7; 10]);
     Ok(())
 }

@@ -37,6 +37,7 @@ pub const TESTS: &[MockTest] = tests![
     profiling_counts_ticks,
     recorded_sampler_corrupts_heap,
     sub_buffer_region_copy_crashes,
+    unmap_misses_map_of_other_size,
     unmap_takes_pending_map,
 ];
 
@@ -472,6 +473,24 @@ fn sub_buffer_region_copy_crashes(mock: Mock) -> TestResult {
         let mut image = context.image(RGBA8, [2, 1])?;
         queue.copy_buffer_to_image(&part, 3, &mut image, ..)?;
         assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, [35, 36]);
+        Ok(())
+    })
+}
+
+fn unmap_misses_map_of_other_size(mock: Mock) -> TestResult {
+    check(mock, "unmap_misses_map_of_other_size", |context, queue| {
+        mock.clear();
+        let buffer = context.buffer_from(&[1u8, 2, 3, 4])?;
+        let short = queue.map(&buffer, 1..2)?;
+        let long = queue.map(&buffer, 1..3)?;
+        assert_eq!([&*short, &*long], [&[2][..], &[2, 3]]);
+        let image = context.image_from(RGBA8, [2, 2], &[1u32, 2, 3, 4])?;
+        let corner = queue.map_image::<u32>(&image, ImageRegion::new([0; 3], [1; 3]))?;
+        let all = queue.map_image::<u32>(&image, ..)?;
+        assert_eq!(
+            Vec::from_iter(corner.rows().chain(all.rows())),
+            [&[1][..], &[1, 2], &[3, 4]]
+        );
         Ok(())
     })
 }

@@ -75,6 +75,10 @@ impl<O: Options<Output = ()>> Commands<O> {
         }
         let (mut row_pitch, mut slice_pitch) = (0, 0);
         let memory = image.memory();
+        let mut mapped_size = region.size;
+        if flags == sys::CL_MAP_READ && memory.context.quirks().unmap_misses_map_of_other_size {
+            mapped_size = std::array::from_fn(|axis| image.extent[axis] - region.origin[axis]);
+        }
         // SAFETY: the region is checked, and `open` checks the context.
         let mapping = Mapping::open(
             &self.queue,
@@ -84,7 +88,7 @@ impl<O: Options<Output = ()>> Commands<O> {
             &(0..memory.size()),
             &mut |args| unsafe {
                 let origin = region.origin.as_ptr();
-                let size = region.size.as_ptr();
+                let size = mapped_size.as_ptr();
                 enqueue!(
                     args.clEnqueueMapImage(
                         image.0.raw(),

@@ -222,6 +222,9 @@ impl<O: Options<Output = ()>> Commands<O> {
                 .tracker
                 .access(flags != sys::CL_MAP_READ || is_exclusive),
         };
+        let widens =
+            flags == sys::CL_MAP_READ && memory.context.quirks().unmap_misses_map_of_other_size;
+        let mapped = bytes.start..if widens { memory.size() } else { bytes.end };
         // SAFETY: the range is checked, and `open` checks the context.
         let mapping = Mapping::open(
             &self.queue,
@@ -229,7 +232,7 @@ impl<O: Options<Output = ()>> Commands<O> {
             memory,
             access,
             &bytes,
-            &mut |args| unsafe { memory.location.map(args, &bytes, flags) },
+            &mut |args| unsafe { memory.location.map(args, &mapped, flags) },
         )?;
         if zeroed {
             let start = mapping.aligned(1, 0)?.cast::<u8>();
