@@ -80,6 +80,15 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("null_sampler_properties_crash", |_, call| {
         call.command == "clCreateSamplerWithProperties" && call.get("sampler_properties") == 0
     }),
+    ("out_of_order_release_stops_device", |state, call| {
+        call.command == "clReleaseCommandQueue" && {
+            let queue = call.get("command_queue");
+            is_out_of_order(state, queue)
+                && !state.calls.iter().any(|earlier| {
+                    earlier.command == "clFinish" && earlier.get("command_queue") == queue
+                })
+        }
+    }),
     ("out_of_order_wait_deadlocks", waits_for_out_of_order_queue),
     (
         "overlapping_sub_buffers_corrupt",
@@ -185,11 +194,15 @@ fn waits_for_out_of_order_queue(state: &mut State, call: &Call) -> bool {
         _ => false,
     });
     let queues: Vec<_> = awaited.map(|next| next.queue).collect();
-    queues.into_iter().any(|queue| {
-        state
-            .queue(queue)
-            .is_ok_and(|queue| queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
-    })
+    queues
+        .into_iter()
+        .any(|queue| is_out_of_order(state, queue))
+}
+
+fn is_out_of_order(state: &mut State, queue: usize) -> bool {
+    state
+        .queue(queue)
+        .is_ok_and(|queue| queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
 }
 
 fn creates_overlapping_sub_buffer(state: &mut State, call: &Call) -> bool {

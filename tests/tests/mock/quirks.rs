@@ -30,6 +30,7 @@ pub const TESTS: &[MockTest] = tests![
     link_log_only_in_callback,
     migration_takes_only_whole_buffers,
     null_sampler_properties_crash,
+    out_of_order_release_stops_device,
     out_of_order_wait_deadlocks,
     overlapping_sub_buffers_corrupt,
     padding_channel_takes_no_room,
@@ -354,6 +355,26 @@ fn null_sampler_properties_crash(mock: Mock) -> TestResult {
         context.sampler_with(&SamplerProperties::new())?;
         Ok(())
     })
+}
+
+fn out_of_order_release_stops_device(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "out_of_order_release_stops_device",
+        |context, queue| {
+            let flags = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            let unordered = context.queue_on(&queue.device()?, flags)?;
+            let mut buffer = context.buffer_from(&[0u8])?;
+            unordered.fill(&mut buffer, .., 7)?;
+            drop(unordered);
+            ensure(
+                mock.pending().contains(&"clEnqueueFillBuffer"),
+                "the drop has waited",
+            )?;
+            assert_eq!(queue.read_vec(&buffer)?, [7]);
+            Ok(())
+        },
+    )
 }
 
 fn out_of_order_wait_deadlocks(mock: Mock) -> TestResult {

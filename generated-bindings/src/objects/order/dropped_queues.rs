@@ -2,6 +2,7 @@
 
 use super::sync::{Mutex, lock};
 use super::timeline::{Submission, Timeline};
+use crate::objects::support::handle::KeepAlive;
 use crate::objects::wait::Status;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,17 +11,28 @@ use std::sync::Arc;
 ///
 /// Dropping a queue does not wait. Its events keep the driver's queue alive, though, so they are
 /// released as soon as that event is seen to have ended.
-pub(crate) struct DroppedQueues(Mutex<VecDeque<(Arc<Timeline>, Submission)>>);
+pub(crate) struct DroppedQueues(Mutex<VecDeque<DroppedQueue>>);
+
+struct DroppedQueue {
+    timeline: Arc<Timeline>,
+    end: Submission,
+    _kept: Option<KeepAlive>,
+}
 
 impl DroppedQueues {
     pub(crate) fn new() -> Self {
         Self(Mutex::new(VecDeque::new()))
     }
 
-    /// Closes `timeline`. The driver's queue may be released afterwards.
-    pub(crate) fn close(&self, timeline: &Arc<Timeline>) {
+    /// Closes `timeline`. The driver's queue may be released afterwards. `kept` is dropped once its
+    /// commands have ended.
+    pub(crate) fn close(&self, timeline: &Arc<Timeline>, kept: Option<KeepAlive>) {
         if let Some(end) = timeline.close() {
-            lock(&self.0).push_back((timeline.clone(), end));
+            lock(&self.0).push_back(DroppedQueue {
+                timeline: timeline.clone(),
+                end,
+                _kept: kept,
+            });
         }
         self.sweep();
     }
@@ -32,12 +44,12 @@ impl DroppedQueues {
         let mut queues = lock(&self.0);
         let mut unfinished = 0;
         while unfinished < 2
-            && let Some((timeline, end)) = queues.pop_front()
+            && let Some(queue) = queues.pop_front()
         {
-            if let Ok(Status::Complete | Status::Failed(_)) = end.event.poll() {
-                timeline.lock().retire_through(end.index);
+            if let Ok(Status::Complete | Status::Failed(_)) = queue.end.event.poll() {
+                queue.timeline.lock().retire_through(queue.end.index);
             } else {
-                queues.push_back((timeline, end));
+                queues.push_back(queue);
                 unfinished += 1;
             }
         }
@@ -46,9 +58,9 @@ impl DroppedQueues {
     /// Blocks until every dropped queue has finished.
     pub(crate) fn wait(&self) {
         let mut queues = std::mem::take(&mut *lock(&self.0));
-        while let Some((timeline, end)) = queues.pop_front() {
-            let _ = end.event.wait_until_ended();
-            timeline.lock().retire_through(end.index);
+        while let Some(queue) = queues.pop_front() {
+            let _ = queue.end.event.wait_until_ended();
+            queue.timeline.lock().retire_through(queue.end.index);
         }
     }
 }

@@ -134,7 +134,10 @@ impl Context {
         self.dropped_queues().sweep();
         // SAFETY: the state goes into the handle of the queue that it describes.
         unsafe {
-            let state = QueueState::new(raw.cast(), self.clone(), device.clone(), flags);
+            let mut state = QueueState::new(raw.cast(), self.clone(), device.clone(), flags);
+            state.must_finish = self.quirks().out_of_order_release_stops_device
+                && !state.timeline.in_order
+                && !state.is_on_device;
             Queue::own(self.cached_platform(), raw.cast(), state)
         }
     }
@@ -165,6 +168,7 @@ impl Context {
             device: device.clone(),
             is_on_device: false,
             is_service: true,
+            must_finish: false,
             context: self.clone(),
         };
         let reference = Reference::held_by(self.cl(), service.as_raw().cast(), None);

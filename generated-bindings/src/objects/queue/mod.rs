@@ -13,7 +13,7 @@ pub use options::{After, Borrows, Options, WithEvent};
 pub use scope::{Scope, Scoped, scope};
 
 use crate::objects::order::Timeline;
-use crate::objects::support::handle::{Reference, State};
+use crate::objects::support::handle::{KeepAlive, Reference, State};
 use crate::objects::support::info::raw_query;
 use crate::raw::error::refuse;
 use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, sys};
@@ -26,6 +26,8 @@ pub(crate) struct QueueState {
     is_on_device: bool,
     /// Whether this wraps the context's service queue, whose timeline outlives it.
     is_service: bool,
+    /// Whether the driver's queue must be finished before its release, although its commands have ended.
+    must_finish: bool,
     context: Context,
 }
 
@@ -52,6 +54,7 @@ impl QueueState {
             device,
             is_on_device: is_on_device(flags),
             is_service: false,
+            must_finish: false,
             context,
         }
     }
@@ -87,10 +90,23 @@ impl State for QueueState {
     }
 
     fn release(&mut self, reference: Reference) {
-        if !self.is_service {
-            self.context.dropped_queues().close(&self.timeline);
-            self.context.release_child(reference);
+        if self.is_service {
+            return;
         }
+        let raw = reference.raw;
+        let mut queue: KeepAlive = Arc::new(reference);
+        if self.must_finish {
+            // SAFETY: this value's parent keeps the queue alive until after the call.
+            let finish = unsafe {
+                Reference::new(self.context.cl(), raw, |cl, queue| {
+                    cl.clFinish(queue.cast())
+                })
+            };
+            queue = Arc::new(finish.with_parent(Some(queue)));
+        }
+        let kept = self.must_finish.then(|| queue.clone());
+        self.context.dropped_queues().close(&self.timeline, kept);
+        self.context.order().user_events.defer_drop(queue);
     }
 }
 

@@ -53,10 +53,10 @@ fn run_at_random(
                 let id = rng.usize(..driver.kinds().len());
                 driver.state().complete(id);
             }
-            2 => dropped.close(&std::mem::replace(
-                &mut queues[queue],
-                driver.queue_on(0, queue < 2),
-            )),
+            2 => dropped.close(
+                &std::mem::replace(&mut queues[queue], driver.queue_on(0, queue < 2)),
+                None,
+            ),
             _ => {
                 let uses = Vec::from_iter(
                     (0..rng.usize(1..3)).map(|_| (rng.usize(..views.len()), rng.bool())),

@@ -109,7 +109,7 @@ fn opposite_copies_on_two_queues_neither_deadlock_nor_overlap() {
 fn a_queue_may_be_dropped_while_another_asks_it_for_a_marker() {
     model(|driver, queue, memory| {
         let write = driver.submit(&queue, memory.write());
-        let closer = thread::spawn(move || DroppedQueues::new().close(&queue));
+        let closer = thread::spawn(move || DroppedQueues::new().close(&queue, None));
         let read = driver.submit(&driver.queue(), memory.read());
         closer.join().unwrap();
         assert!(driver.precedes(write, read));

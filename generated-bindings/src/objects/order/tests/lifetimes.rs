@@ -59,7 +59,7 @@ fn a_dropped_queue_is_still_waited_for_and_then_let_go() {
     for _ in 0..10 {
         let queue = driver.queue();
         driver.submit(&queue, memory.read());
-        dropped.close(&queue);
+        dropped.close(&queue, None);
         assert!(queue.submit_ordered(&[], &[], &mut command).is_err());
     }
     assert!(driver.state().queries <= 3 * 10);
@@ -76,7 +76,7 @@ fn a_dropped_queue_is_still_waited_for_and_then_let_go() {
     assert_eq!(driver.state().commands[0].status, 0);
 
     driver.finish(&queue);
-    dropped.close(&queue);
+    dropped.close(&queue, None);
     assert_eq!(
         driver.kinds().len(),
         write + 1,
@@ -92,7 +92,7 @@ fn a_queue_that_refuses_its_last_marker_is_finished_at_once() {
     driver.submit(&queue, memory.write());
     let write = driver.submit(&queue, memory.write());
     driver.state().refuses_markers = true;
-    DroppedQueues::new().close(&queue);
+    DroppedQueues::new().close(&queue, None);
     assert_eq!(driver.state().commands[write].status, 0);
 }
 
