@@ -143,6 +143,11 @@ quirks! {
     /// Seen on AMD ROCm, in its source.
     blocking_call_hides_failure: Amd,
 
+    /// A launch crashes if a 1D buffer image is its only buffer or image.
+    ///
+    /// Seen on PoCL 3.1.
+    buffer_image_argument_crashes: Pocl { major: ..7 },
+
     /// Fills and copies of a 1D buffer image are refused, or crash.
     ///
     /// Seen on PoCL 3.1 and 7.1.

@@ -38,6 +38,14 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("blocking_call_hides_failure", |_, call| {
         call.command == "clEnqueueReadBuffer" && call.get("blocking_read") != 0
     }),
+    ("buffer_image_argument_crashes", |state, call| {
+        call.command == "clSetKernelArg"
+            && call.get("arg_size") == size_of::<cl_mem>()
+            && call.get("arg_value") != 0
+            && state
+                .memory(read(call.get("arg_value")))
+                .is_ok_and(|memory| memory.kind == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+    }),
     ("buffer_image_commands_crash", |state, call| {
         is_copy_or_fill(call) && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
     }),

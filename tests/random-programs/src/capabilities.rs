@@ -25,6 +25,8 @@ pub struct Capabilities {
     pub svm_in_command_buffers: bool,
     pub images: Vec<(Kind, Format)>,
     pub images_over_sub_buffers: bool,
+    /// Whether a 1D buffer image can be the only buffer or image of a launch.
+    pub buffer_image_may_be_alone: bool,
     pub writes_3d_images: bool,
     /// The pixels that the pitch and the start of a 2D image over a buffer are multiples of, or zero.
     pub image_alignment: usize,
@@ -96,6 +98,7 @@ impl Capabilities {
             svm_in_command_buffers: records_svm().is_ok(),
             images,
             images_over_sub_buffers,
+            buffer_image_may_be_alone: launch_with_buffer_image(&queue).is_ok(),
             writes_3d_images: device.extensions()?.contains("cl_khr_3d_image_writes"),
             image_alignment: if pitch == 0 {
                 0
@@ -104,4 +107,16 @@ impl Capabilities {
             },
         })
     }
+}
+
+#[allow(unsafe_code, reason = "no launch is safe")]
+fn launch_with_buffer_image(queue: &Queue) -> clbind::Result<()> {
+    let context = queue.context()?;
+    let source = "kernel void take(read_only image1d_buffer_t image) {}";
+    let kernel = context.build(source, "")?.kernel("take")?;
+    let pixel = context.buffer_zeroed::<u32>(1)?;
+    let line = ImageDescription::image_1d_buffer(1, &pixel);
+    let image = context.image(Format::FOR_KERNELS.to_clbind(), line)?;
+    // SAFETY: the kernel does nothing.
+    unsafe { queue.launch(&kernel, 1, (&image,)) }
 }

@@ -18,6 +18,7 @@ pub const TESTS: &[MockTest] = tests![
     arg_info_breaks_kernel_without_parameters,
     binary_without_kernels_crashes,
     blocking_call_hides_failure,
+    buffer_image_argument_crashes,
     buffer_image_commands_crash,
     build_stops_at_first_failure,
     fill_needs_event,
@@ -194,6 +195,24 @@ fn binary_without_kernels_crashes(mock: Mock) -> TestResult {
         let cloned = context.build("int x;", "")?.clone_through_binaries();
         ensure(cloned.is_err(), "the binary was loaded")?;
         refused(cloned, ErrorKind::Unsupported, &["no kernels"]);
+        Ok(())
+    })
+}
+
+fn buffer_image_argument_crashes(mock: Mock) -> TestResult {
+    check(mock, "buffer_image_argument_crashes", |context, queue| {
+        let source = "kernel void look(read_only image1d_buffer_t line) {}";
+        let kernel = context.build(source, "")?.kernel("look")?;
+        let pixels = context.buffer_from(&[0u32; 4])?;
+        let image = context.image(RGBA8, ImageDescription::image_1d_buffer(4, &pixels))?;
+        // SAFETY: the kernel does nothing.
+        let launched = unsafe { queue.launch(&kernel, 1, (&image,)) };
+        ensure(launched.is_err(), "the image was passed")?;
+        refused(
+            launched,
+            ErrorKind::Unsupported,
+            &["look", "1D buffer image"],
+        );
         Ok(())
     })
 }

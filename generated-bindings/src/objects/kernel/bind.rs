@@ -2,6 +2,7 @@
 
 use super::Kernel;
 use super::argument::{Arg, Class, Value};
+use crate::objects::image::Kind;
 use crate::objects::order::{Access, SpinGuard};
 use crate::objects::support::convert::allocation_size;
 use crate::objects::support::functions_ref::FunctionsRef;
@@ -143,6 +144,15 @@ impl Kernel {
                     Value::Bytes(bytes) => {
                         cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
                     }
+                    Value::Memory(_)
+                        if argument.of.class == Class::Image(Kind::LineInBuffer)
+                            && self.crashes_on_buffer_image(arguments) =>
+                    {
+                        refuse!(
+                            Unsupported,
+                            "this driver crashes if a 1D buffer image is the only buffer or image of a launch"
+                        )
+                    }
                     Value::Memory(memory) => match memory.pointer_calls {
                         Some(calls) => (calls.set_kernel_arg)(cl, raw, index, memory.raw),
                         None => cl.clSetKernelArg(
@@ -171,6 +181,18 @@ impl Kernel {
             set.map_err(|error| self.blame(error, index, argument))?;
         }
         Ok(has_arguments)
+    }
+
+    #[inline]
+    fn crashes_on_buffer_image(&self, arguments: &[Arg<'_>]) -> bool {
+        let mut objects = 0;
+        for argument in arguments {
+            if let Value::Memory(memory) = argument.value {
+                objects += usize::from(memory.pointer_calls.is_none() && !memory.raw.is_null());
+            }
+        }
+        let quirks = self.program.cached_context().quirks();
+        objects == 1 && quirks.buffer_image_argument_crashes
     }
 
     #[cold]

@@ -181,6 +181,9 @@ impl Model {
                 require(
                     !from.rows.view.overlaps(&to.rows.view) && from.rows.len() == to.rows.len(),
                 )?;
+                if to.rows.view.is_pointer() {
+                    self.require_may_be_alone(kind)?;
+                }
                 // An image over a 1D buffer takes no sampler, and its kernel stops at the edge.
                 let clamps_to_edge = kind == Kind::Image1dBuffer
                     || matches!(
@@ -208,7 +211,8 @@ impl Model {
                 image,
                 value,
             } => {
-                let (to, _) = self.image_argument(kernel, "paint", image, Mode::Write)?;
+                let (to, kind) = self.image_argument(kernel, "paint", image, Mode::Write)?;
+                self.require_may_be_alone(kind)?;
                 let pixel = |index: usize| [index as u8, (index >> 8) as u8, value, 1];
                 let pixels: Vec<_> = (0..to.rows.len() / 4).flat_map(pixel).collect();
                 (vec![to.clone()], Rc::new(move || to.rows.write(&pixels)))
@@ -262,6 +266,10 @@ impl Model {
         require(mode == Mode::Read || !rows.view.has_any(MemFlags::READ_ONLY))?;
         require(mode == Mode::Write || !rows.view.has_any(MemFlags::WRITE_ONLY))?;
         Ok(Access::new(&rows, mode))
+    }
+
+    fn require_may_be_alone(&self, kind: Kind) -> Verdict {
+        require(kind != Kind::Image1dBuffer || self.capabilities.buffer_image_may_be_alone)
     }
 
     fn image_argument(

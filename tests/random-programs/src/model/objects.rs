@@ -219,6 +219,8 @@ impl Model {
         let buffer = self.view(buffer).clone();
         require(!buffer.is_sub_buffer || self.capabilities.images_over_sub_buffers)?;
         if shape.kind == Kind::Image2d {
+            // The address of the host's memory would have to be aligned too.
+            require(buffer.kind != MemoryKind::BufferIn)?;
             let alignment = self.capabilities.image_alignment * format.pixel_size();
             require(
                 row_pitch.is_multiple_of(alignment) && buffer.range.start.is_multiple_of(alignment),
