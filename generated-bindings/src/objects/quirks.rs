@@ -247,6 +247,12 @@ quirks! {
     /// Seen on PoCL 7.1.
     recorded_sampler_corrupts_heap: Pocl { .. },
 
+    /// A command on a buffer crashes if one of its sub-buffers is made or freed meanwhile, even by the
+    /// device's own thread.
+    ///
+    /// Seen on PoCL 7.1.
+    sub_buffer_list_is_not_locked: Pocl { major: 7.. },
+
     /// A copy of a rectangle or an image crashes if its buffer is a sub-buffer.
     ///
     /// Seen on PoCL 3.1.

@@ -69,14 +69,8 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && call.items("src_origin|dst_origin")[1] + call.items("region")[1] > 1
     }),
     ("launch_does_not_retain_sampler", |state, call| {
-        call.command == "clReleaseSampler" && {
-            let sampler = call.get("sampler");
-            state.object(sampler).references == 1
-                && state
-                    .pending
-                    .iter()
-                    .any(|next| next.work.holds.contains(&sampler))
-        }
+        call.command == "clReleaseSampler"
+            && is_last_release_under_command(state, call.get("sampler"))
     }),
     ("library_drops_arg_info", IN_THE_COMMAND),
     ("link_drops_arg_info", IN_THE_COMMAND),
@@ -118,6 +112,11 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && state
                 .kernel(call.get("kernel"))
                 .is_ok_and(|kernel| kernel.takes_sampler())
+    }),
+    ("sub_buffer_list_is_not_locked", |state, call| {
+        call.command == "clReleaseMemObject"
+            && uses_sub_buffer(state, call)
+            && is_last_release_under_command(state, call.get("memobj"))
     }),
     ("sub_buffer_region_copy_crashes", |state, call| {
         is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
@@ -174,6 +173,14 @@ pub(crate) fn act_out(state: &mut State, call: &Call) -> Outcome<()> {
         state.fault(format!("{} met the fault {name}", call.command));
     }
     Ok(())
+}
+
+fn is_last_release_under_command(state: &mut State, object: usize) -> bool {
+    state.object(object).references == 1
+        && state
+            .pending
+            .iter()
+            .any(|next| next.work.holds.contains(&object))
 }
 
 fn is_copy_or_fill(call: &Call) -> bool {

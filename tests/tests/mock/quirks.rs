@@ -38,6 +38,7 @@ pub const TESTS: &[MockTest] = tests![
     pipe_size_wraps,
     profiling_counts_ticks,
     recorded_sampler_corrupts_heap,
+    sub_buffer_list_is_not_locked,
     sub_buffer_region_copy_crashes,
     unmap_misses_map_of_other_size,
     unmap_takes_pending_map,
@@ -492,6 +493,28 @@ fn recorded_sampler_corrupts_heap(mock: Mock) -> TestResult {
         let recorded = unsafe { queue.record()?.launch(&kernel, 1, (&sampler,)) };
         ensure(recorded.is_err(), "the sampler was recorded")?;
         refused(recorded, ErrorKind::Unsupported, &["sampler"]);
+        Ok(())
+    })
+}
+
+fn sub_buffer_list_is_not_locked(mock: Mock) -> TestResult {
+    check(mock, "sub_buffer_list_is_not_locked", |context, queue| {
+        let whole = context.buffer_from(&[0u8; 256])?;
+        let mut part = whole.sub_buffer(..1)?;
+        queue.fill(&mut part, .., 7)?;
+        mock.clear();
+        // The real driver counts the references of commands.
+        mock.reply(sys::CL_MEM_REFERENCE_COUNT, &2u32.to_ne_bytes());
+        drop(part);
+        assert_eq!(queue.read_vec(&whole)?[..2], [7, 0]);
+        mock.reply(sys::CL_MEM_REFERENCE_COUNT, &1u32.to_ne_bytes());
+        let releases = mock.count("clReleaseMemObject");
+        let part = whole.sub_buffer(..1)?;
+        ensure(
+            mock.count("clReleaseMemObject") > releases,
+            "nothing was released",
+        )?;
+        drop(part);
         Ok(())
     })
 }

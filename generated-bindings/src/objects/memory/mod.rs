@@ -3,6 +3,7 @@
 mod allocator;
 mod buffer;
 mod copy;
+mod dropped_sub_buffers;
 mod fill;
 pub(crate) mod fill_plan;
 pub(crate) mod flags;

@@ -1,5 +1,6 @@
 //! The state of a `cl_mem`, which buffers, images and pipes share.
 
+use super::dropped_sub_buffers::DroppedSubBuffers;
 use super::sub_buffer_claims::SubBufferClaims;
 use super::{Location, Memory};
 use crate::objects::order::Tracker;
@@ -14,6 +15,9 @@ pub(crate) struct MemObjectState {
     /// The buffer that a sub-buffer was cut from, or the object that holds an image's pixels.
     pub(crate) parent: Option<MemObject>,
     pub(super) sub_buffers: SubBufferClaims,
+    pub(super) dropped_sub_buffers: DroppedSubBuffers,
+    /// What takes the reference of a sub-buffer that may not be released at once.
+    pub(super) release_later: Option<fn(&MemObject, Reference)>,
     pub(super) pooled: Option<Pooled>,
     /// The address of the user's memory in which a buffer lives, or else zero.
     pub(super) host_address: usize,
@@ -27,6 +31,8 @@ pub(crate) struct MemObjectState {
 pub(super) struct Pooled {
     /// The driver's buffer can be longer than the user's, and a raw handle reaches all of it.
     pub(super) whole: Tracker,
+    /// The pool's own handle to the driver's buffer.
+    pub(super) buffer: MemObject,
     /// Its drop gives the memory back to the pool.
     pub(super) _lease: KeepAlive,
 }
@@ -41,6 +47,8 @@ impl MemObjectState {
         Self {
             parent: None,
             sub_buffers: SubBufferClaims::new(),
+            dropped_sub_buffers: DroppedSubBuffers::default(),
+            release_later: None,
             pooled: None,
             host_address: 0,
             takes_commands: true,
@@ -56,7 +64,7 @@ impl MemObjectState {
     }
 
     /// The tracker of all that the driver's object holds.
-    fn whole(&self) -> &Tracker {
+    pub(super) fn whole(&self) -> &Tracker {
         self.pooled
             .as_ref()
             .map_or(&self.memory.tracker, |pooled| &pooled.whole)
@@ -90,7 +98,12 @@ impl State for MemObjectState {
     }
 
     fn release(&mut self, reference: Reference) {
-        self.memory.context.release_child(reference);
+        let context = &self.memory.context;
+        self.dropped_sub_buffers.release_all(context);
+        match (self.release_later, &self.parent) {
+            (Some(release_later), Some(parent)) => release_later(parent, reference),
+            _ => context.release_child(reference),
+        }
     }
 
     #[inline]

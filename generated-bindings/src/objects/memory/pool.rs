@@ -209,6 +209,7 @@ impl Pool {
             0..size,
             Some(MemoryZeroing::shared(context, location, 0, None)),
         );
+        let object = MemObject::clone(&buffer);
         let lease = Lease {
             spare: Some(Spare {
                 last_use: whole.alias(),
@@ -221,6 +222,7 @@ impl Pool {
             MemObjectState::new(context, location.raw.cast(), MemFlags::READ_WRITE, tracker);
         state.pooled = Some(Pooled {
             whole,
+            buffer: object,
             _lease: Arc::new(lease),
         });
         let reference = Reference::held_by(context.cl(), location.raw, None);

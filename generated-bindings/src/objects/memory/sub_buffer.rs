@@ -53,16 +53,13 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
             .claim(&tracker, context, keep)?;
     }
     // SAFETY: the parent is live, and the region is the kind of value that the type names.
-    let raw = unsafe {
+    let raw = parent.0.state().change_sub_buffers(|| unsafe {
         let flags = if is_from_parent { 0 } else { flags.as_raw() };
         let region_type = sys::CL_BUFFER_CREATE_TYPE_REGION;
-        context.cl().clCreateSubBuffer(
-            raw_parent,
-            flags,
-            region_type,
-            (&raw const region).cast(),
-        )?
-    };
+        context
+            .cl()
+            .clCreateSubBuffer(raw_parent, flags, region_type, (&raw const region).cast())
+    })?;
     let zeroing = MemoryZeroing::shared(context, Location::of_object(raw), region.origin, None);
     let mut state = MemObjectState::new(
         context,
@@ -71,6 +68,9 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
         memory.tracker.view(bytes, Some(zeroing)),
     );
     state.parent = Some(parent.clone());
+    if context.quirks().sub_buffer_list_is_not_locked {
+        state.release_later = Some(super::dropped_sub_buffers::release_later);
+    }
     if parent.0.state().host_address != 0 {
         state.host_address = parent.0.state().host_address + region.origin;
         state.memory.refuses_fills = context.quirks().fill_refuses_unaligned_sub_buffer

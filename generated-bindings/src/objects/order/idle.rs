@@ -40,6 +40,14 @@ impl Tracker {
         Ok(!is_mapped && self.pending_events()?.is_empty())
     }
 
+    /// Runs `body` while no thread can enqueue a command on the object. It must not enqueue one itself.
+    #[inline]
+    pub(crate) fn without_new_commands<T>(&self, body: impl FnOnce() -> T) -> T {
+        let mut history = self.lock_history();
+        history.revoke_grants(self.bytes(), None);
+        body()
+    }
+
     /// Blocks until the commands that use the object now have ended, whether they fail or not.
     #[inline]
     pub(crate) fn wait_idle(&self) -> Result<()> {
