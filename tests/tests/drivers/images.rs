@@ -29,6 +29,7 @@ pub const TESTS: &[DriverTest] = tests![
     regions_are_checked_per_kind: IMAGES,
     short_slices_and_bad_descriptions_are_refused: IMAGES,
     regions_are_copied_within_an_array: IMAGES + CL12,
+    a_buffer_image_is_copied_within_its_allocation: IMAGES + OVER_SUB_BUFFERS,
 ];
 
 /// Four bytes a pixel, which the tests treat as one `u32`.
@@ -683,5 +684,20 @@ fn regions_are_copied_within_an_array() -> TestResult {
         )?;
         assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, expected);
     }
+    Ok(())
+}
+
+fn a_buffer_image_is_copied_within_its_allocation() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let (mut whole, _) = counting(6)?;
+    let head = whole.sub_buffer(..2)?;
+    let mut image = CONTEXT.image(BYTES, ImageDescription::image_1d_buffer(2, &head))?;
+    let before = queue.read_vec(&whole)?;
+    queue.copy_image_to_buffer(&image, .., &mut whole, 2)?;
+    queue.copy_buffer_to_image(&whole, 4, &mut image, ..)?;
+    assert_eq!(
+        queue.read_vec(&whole)?,
+        [4, 5, 0, 1, 4, 5].map(|index| before[index])
+    );
     Ok(())
 }

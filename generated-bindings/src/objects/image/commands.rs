@@ -111,10 +111,10 @@ impl<O: Options> Commands<O> {
         if overlap {
             return refuse!(InvalidInput, "the source and the target of a copy overlap");
         }
-        if let Some(buffer) = source.buffer_for_commands()? {
+        if let Some(buffer) = source.buffer_for_commands(Some(target.memory()))? {
             return self.copy_in(&buffer, from.in_line().start, target, &to);
         }
-        if let Some(buffer) = target.buffer_for_commands()? {
+        if let Some(buffer) = target.buffer_for_commands(Some(source.memory()))? {
             return self.copy_out(source, &from, &buffer, to.in_line().start);
         }
         // SAFETY: the region fits both images, and `submit` checks the context.
@@ -182,7 +182,7 @@ impl<O: Options> Commands<O> {
         target: &Memory,
         offset: usize,
     ) -> Result<O::Output> {
-        if let Some(buffer) = source.buffer_for_commands()? {
+        if let Some(buffer) = source.buffer_for_commands(Some(target))? {
             return self.copy_bytes(
                 &buffer,
                 from.in_line(),
@@ -262,7 +262,7 @@ impl<O: Options> Commands<O> {
         target: &Image,
         to: &Checked,
     ) -> Result<O::Output> {
-        if let Some(buffer) = target.buffer_for_commands()? {
+        if let Some(buffer) = target.buffer_for_commands(Some(source))? {
             return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
         }
         let (buffer, start) = source.buffer_for_region_copy()?;

@@ -85,7 +85,7 @@ impl<O: Options> Commands<O> {
         let region = target.check(region.into())?;
         let format = target.format()?;
         let color = color.into();
-        if let Some(buffer) = target.buffer_for_commands()? {
+        if let Some(buffer) = target.buffer_for_commands(None)? {
             // The driver converts the colour, on an image of one pixel.
             let context = &target.memory().context;
             let queue = context.service_commands(self.queue.cached_device())?;

@@ -135,12 +135,19 @@ impl Image {
         Ok(image)
     }
 
-    /// The buffer of a 1D buffer image, on drivers where fills and copies must use it in place of the image.
+    /// The buffer of a 1D buffer image, where a fill or a copy must use it in place of the image: on some
+    /// drivers, and if the copy's `other` side is of the same allocation, which drivers may refuse.
     #[inline]
-    fn buffer_for_commands(&self) -> Result<Option<Memory>> {
+    #[cfg_attr(
+        not(feature = "cl12"),
+        allow(unused_variables, reason = "there are no 1D images")
+    )]
+    fn buffer_for_commands(&self, other: Option<&Memory>) -> Result<Option<Memory>> {
         #[cfg(feature = "cl12")]
         if self.kind == Kind::LineInBuffer
-            && self.memory().context.quirks().buffer_image_commands_crash
+            && (self.memory().context.quirks().buffer_image_commands_crash
+                || other
+                    .is_some_and(|other| other.tracker.shares_allocation(&self.memory().tracker)))
         {
             return Ok(self.buffer()?.map(|buffer| Memory {
                 location: crate::objects::memory::Location::of_object(buffer.0.raw()),

@@ -94,6 +94,11 @@ impl Tracker {
         self.grant.bytes.end - self.grant.bytes.start
     }
 
+    #[inline]
+    pub(crate) fn shares_allocation(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+    }
+
     /// Whether `bytes` of this object are also among `other_bytes` of `other`.
     #[inline]
     pub(crate) fn overlaps(
@@ -102,7 +107,7 @@ impl Tracker {
         other: &Self,
         other_bytes: &Range<usize>,
     ) -> bool {
-        Arc::ptr_eq(&self.allocation, &other.allocation)
+        self.shares_allocation(other)
             && overlap(
                 &self.in_allocation(bytes),
                 &other.in_allocation(other_bytes),
