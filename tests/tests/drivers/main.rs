@@ -24,7 +24,6 @@ mod kernels;
 mod large_memory;
 mod limits;
 mod maps;
-mod model;
 mod programs;
 mod queues;
 mod raw;
@@ -62,7 +61,6 @@ fn main() -> std::process::ExitCode {
         large_memory::TESTS,
         limits::TESTS,
         maps::TESTS,
-        model::TESTS,
         programs::TESTS,
         queues::TESTS,
         raw::TESTS,

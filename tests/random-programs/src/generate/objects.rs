@@ -264,7 +264,7 @@ impl Generator<'_> {
             kernel,
             to: self.bytes_of(memory, 1),
             value: self.rng.u8(1..),
-            delay: self.choose(&[0, 100_000_000]),
+            delay: self.choose(&[0, 10_000_000]),
         };
         let on = On {
             event: None,
