@@ -19,6 +19,8 @@ pub enum OddCall {
     Migrate { flags: u64 },
     Devices { device_type: u64 },
     UserEvent { callback_status: i32, code: i32 },
+    /// The sub-devices get a context of their own, whose buffer is then given to the wrong queue.
+    Partition { units: u32 },
     /// The calls share a list of programs, which starts with one from each of [`SOURCES`].
     Programs(Vec<ProgramCall>),
 }
@@ -58,6 +60,7 @@ impl OddCall {
             Self::Migrate { .. } => "odd_migrate",
             Self::Devices { .. } => "odd_devices",
             Self::UserEvent { .. } => "odd_user_event",
+            Self::Partition { .. } => "odd_partition",
             Self::Programs(_) => "odd_programs",
         }
     }

@@ -25,6 +25,8 @@ pub enum Operation {
     /// Without a seed for its data, the memory starts as zeros.
     Memory { id: Id, kind: MemoryKind, size: usize, seed: Option<u16> },
     SubBuffer { id: Id, buffer: Id, offset: usize, len: usize },
+    /// It makes no event.
+    Duplicate { id: Id, on: On, buffer: Id },
     Image { id: Id, shape: Shape, format: Format, pitches: [usize; 2], seed: Option<u16> },
     ImageOverBuffer { id: Id, shape: Shape, format: Format, row_pitch: usize, buffer: Id },
     Sampler { id: Id, clamps_to_edge: bool },
@@ -70,6 +72,8 @@ pub enum Command {
     /// The element has `width` bytes. An image takes its colour from the seed.
     Fill { to: Region, width: usize, seed: u16 },
     Copy { from: Region, to: Region },
+    /// The two ranges may overlap.
+    CopyWithin { from: Region, to: usize },
     Migrate { objects: Vec<Id>, to_host: bool },
     Marker,
     Barrier,
@@ -132,6 +136,7 @@ pub enum MapMode {
 pub enum MemoryKind {
     Buffer { flags: u64 },
     BufferIn,
+    Filled { value: u8 },
     Pooled { pool: Id, queue: Id },
     Svm { fine_grained: bool },
     UsmHost,
@@ -144,6 +149,8 @@ pub enum Route {
     /// It is built once in each process, with a factor of 1.
     Shared,
     Build,
+    /// From a file that includes the kernels as a header.
+    Sources,
     Link,
     LinkLibrary,
     Binaries,
@@ -258,6 +265,7 @@ impl Operation {
     pub fn wait_list(&self) -> &[Id] {
         match self {
             Self::Enqueue(on, _)
+            | Self::Duplicate { on, .. }
             | Self::Write { on, .. }
             | Self::Read { on, .. }
             | Self::Map { on, .. } => &on.after,
@@ -268,6 +276,7 @@ impl Operation {
     fn on_mut(&mut self) -> Option<&mut On> {
         match self {
             Self::Enqueue(on, _)
+            | Self::Duplicate { on, .. }
             | Self::Write { on, .. }
             | Self::Read { on, .. }
             | Self::Map { on, .. } => Some(on),
@@ -279,6 +288,7 @@ impl Operation {
     pub fn objects(&self) -> Vec<Id> {
         let with = |on: &On, ids: &[Id]| [&[on.queue], &on.after[..], ids].concat();
         match self {
+            Self::Duplicate { on, buffer, .. } => with(on, &[*buffer]),
             Self::Enqueue(on, command) => with(on, &command.objects()),
             Self::Write { on, to: region, .. }
             | Self::Read {
@@ -357,18 +367,20 @@ impl Operation {
             Self::Memory { kind, seed, .. } => match kind {
                 MemoryKind::Buffer { .. } if seed.is_some() => "buffer_from",
                 MemoryKind::Buffer { .. } => "buffer_zeroed",
+                MemoryKind::Filled { .. } => "buffer_filled",
                 MemoryKind::BufferIn => "buffer_in",
                 MemoryKind::Pooled { .. } => "pool_buffer",
                 MemoryKind::Svm { .. } => "svm",
                 MemoryKind::UsmHost | MemoryKind::UsmShared => "usm",
             },
+            Self::Duplicate { .. } => "duplicate",
             Self::SubBuffer { .. } => "sub_buffer",
             Self::Image { shape, .. } => shape.kind.name(),
             Self::ImageOverBuffer { shape, .. } => return format!("{}_over", shape.kind.name()),
             Self::Sampler { .. } => "sampler",
             Self::Program { route, .. } => match route {
                 Route::Shared => "program_shared",
-                Route::Build => "program_build",
+                Route::Build | Route::Sources => "program_build",
                 Route::Link | Route::LinkLibrary => "program_link",
                 Route::Binaries => "program_binaries",
                 Route::CacheMiss | Route::CacheHit => "program_cache",
@@ -420,6 +432,7 @@ impl Command {
         match self {
             Self::Fill { to, .. } => vec![to.object()],
             Self::Copy { from, to } => vec![from.object(), to.object()],
+            Self::CopyWithin { from, .. } => vec![from.object()],
             Self::Migrate { objects, .. } => objects.clone(),
             Self::Marker | Self::Barrier => Vec::new(),
             Self::Replay { command_buffer: id } | Self::Print { kernel: id, .. } => vec![*id],
@@ -443,6 +456,7 @@ impl Command {
                 (Region::Bytes { .. }, Region::Pixels { .. }) => "copy_buffer_to_image",
                 _ => return format!("copy{}", to.suffix()),
             },
+            Self::CopyWithin { .. } => "copy_within",
             Self::Migrate { .. } => "migrate",
             Self::Marker => "marker",
             Self::Barrier => "barrier",

@@ -32,7 +32,7 @@ trait Sink {
 
     fn launch(
         self,
-        kernel: &mut Kernel,
+        kernel: &Kernel,
         work: impl WorkSize,
         arguments: impl KernelArgs,
     ) -> Result<Self::Output>;
@@ -63,7 +63,7 @@ macro_rules! forward_sink {
         #[allow(unsafe_code, reason = "no launch is safe")]
         fn launch(
             self,
-            kernel: &mut Kernel,
+            kernel: &Kernel,
             work: impl WorkSize,
             arguments: impl KernelArgs,
         ) -> Result<Self::Output> {
@@ -117,8 +117,7 @@ impl Executor<'_> {
 
     pub(super) fn enqueue(&mut self, on: &On, command: &Command) -> Result<()> {
         let events = self.wait_list(on);
-        let after: Vec<_> = events.iter().collect();
-        let commands = object!(self, on.queue, Queue).after(&after);
+        let commands = object!(self, on.queue, Queue).after(&events);
         let event = match (command, on.event) {
             (Command::Marker, _) => commands.marker()?,
             (_, Some(_)) => self.submit(&commands.with_event(), command)?,
@@ -132,6 +131,10 @@ impl Executor<'_> {
         use Region::{Bytes, Pixels, Rect};
         match *command {
             Command::Barrier => commands.barrier(),
+            Command::CopyWithin { from, to } => {
+                with_storage!(object!(self, from.object(), Memory), |&mut memory| commands
+                    .copy_within(memory, from.bytes(), to))
+            }
             Command::Replay { command_buffer } => {
                 commands.replay(object!(self, command_buffer, CommandBuffer))
             }
@@ -224,7 +227,7 @@ impl Executor<'_> {
 
     fn submit_to_sink<S: Sink>(&self, sink: S, command: &Command) -> Result<S::Output> {
         let memory = |region: Region| object!(self, region.object(), Memory);
-        let kernel = |id: Id| object!(self, id, Kernel).lock().unwrap();
+        let kernel = |id: Id| object!(self, id, Kernel);
         let work_on_image = |id: Id| NdRange::new(self.image(id).extent()).local([1; 3]);
         match *command {
             Command::Fill { to, width: 1, seed } => {
@@ -282,7 +285,7 @@ impl Executor<'_> {
                 delay,
             } => {
                 with_storage!(memory(to), |&mut target| sink.launch(
-                    &mut kernel(id),
+                    kernel(id),
                     work_on(to),
                     (target, value, delay)
                 ))
@@ -296,7 +299,7 @@ impl Executor<'_> {
                     let mut arguments = ArgList::new();
                     arguments.push(source).push(from.bytes().start as u64);
                     arguments.push(target).push(Local::<u8>::new(1));
-                    sink.launch(&mut kernel(id), work_on(to), &arguments)
+                    sink.launch(kernel(id), work_on(to), &arguments)
                 })
             }),
             Command::Sample {
@@ -310,19 +313,19 @@ impl Executor<'_> {
                     .push(&object!(self, image, Image).0)
                     .push(object!(self, sampler, Sampler));
                 arguments.push(target).push(to.bytes().start as u64);
-                sink.launch(&mut kernel(id), work_on_image(image), &arguments)
+                sink.launch(kernel(id), work_on_image(image), &arguments)
             }),
             Command::Paint {
                 kernel: id,
                 image,
                 value,
             } => sink.launch(
-                &mut kernel(id),
+                kernel(id),
                 work_on_image(image),
                 (&mut self.image(image), value),
             ),
             Command::Print { kernel: id, delay } => {
-                sink.launch(&mut kernel(id), NdRange::new(1).local(1), (delay,))
+                sink.launch(kernel(id), NdRange::new(1).local(1), (delay,))
             }
             _ => panic!("only a queue takes {command:?}"),
         }

@@ -237,6 +237,7 @@ impl Executor<'_> {
             | Pool { .. }
             | Memory { .. }
             | SubBuffer { .. }
+            | Duplicate { .. }
             | Image { .. }
             | ImageOverBuffer { .. }
             | Sampler { .. }

@@ -23,7 +23,7 @@ pub enum Object {
     Sampler(Sampler),
     /// With whether its kernels are those for images.
     Program((Program, bool)),
-    Kernel(Arc<Mutex<Kernel>>),
+    Kernel(Arc<Kernel>),
     CommandBuffer(Arc<CommandBuffer>),
     Event(Event),
     UserEvent(UserEvent),
@@ -102,7 +102,7 @@ impl Object {
             Self::Image((image, _)) => image.describe(),
             Self::Sampler(sampler) => sampler.describe(),
             Self::Program((program, _)) => program.describe(),
-            Self::Kernel(kernel) => kernel.lock().unwrap().describe(),
+            Self::Kernel(kernel) => kernel.describe(),
             Self::CommandBuffer(commands) => commands.handle().describe(),
             Self::Event(event) => event.describe(),
             Self::UserEvent(event) => event.describe(),
@@ -165,6 +165,13 @@ impl Executor<'_> {
                     .sub_buffer(offset..offset.wrapping_add(len))?;
                 (id, Object::Memory(Memory::Buffer(part)))
             }
+            Operation::Duplicate { id, ref on, buffer } => {
+                let events = self.wait_list(on);
+                let copy = object!(self, on.queue, Queue)
+                    .after(&events)
+                    .duplicate(&self.buffer(buffer))?;
+                (id, Object::Memory(Memory::Buffer(copy)))
+            }
             Operation::Image {
                 id,
                 shape,
@@ -222,11 +229,11 @@ impl Executor<'_> {
                 ref name,
             } => {
                 let kernel = object!(self, program, Program).0.kernel(name)?;
-                (id, Object::Kernel(Arc::new(kernel.into())))
+                (id, Object::Kernel(kernel.into()))
             }
             Operation::CloneKernel { id, kernel } => {
-                let kernel = object!(self, kernel, Kernel).lock().unwrap().try_clone()?;
-                (id, Object::Kernel(Arc::new(kernel.into())))
+                let kernel = object!(self, kernel, Kernel).try_clone()?;
+                (id, Object::Kernel(kernel.into()))
             }
             Operation::Record {
                 id,
@@ -254,6 +261,7 @@ impl Executor<'_> {
                     None => allocator.buffer_zeroed(size)?,
                 })
             }
+            MemoryKind::Filled { value } => Memory::Buffer(context.buffer_filled(size, value)?),
             MemoryKind::BufferIn => {
                 let memory = data.unwrap_or_default().to_vec();
                 Memory::Buffer(context.allocate(MemFlags::READ_WRITE).buffer_in(memory)?)

@@ -5,7 +5,7 @@ use crate::odd::{OddCall, ProgramCall, SOURCES};
 use clbind::{
     AddressingMode, ChannelDataType, ChannelOrder, CommandQueueProperties, Context, DeviceType,
     ErrorCode, ExecutionStatus, FilterMode, ImageDescription, ImageFormat, ImageRegion, MemFlags,
-    MemMigrationFlags, MemObjectType, Program, Result,
+    MemMigrationFlags, MemObjectType, PartitionProperties, Program, Result,
 };
 use std::hint::black_box;
 
@@ -125,6 +125,19 @@ pub(super) fn call(setup: &Setup, call: &OddCall) -> Result<()> {
             let event = context.user_event()?;
             let watched = event.on_status(ExecutionStatus::from_raw(callback_status), drop);
             event.fail(ErrorCode::from_raw(code)).and(watched)
+        }
+        OddCall::Partition { units } => {
+            let parts = setup
+                .device
+                .partition(&PartitionProperties::new().equally(units))?;
+            let other = Context::new(&parts)?;
+            let mut buffer = other.buffer_zeroed::<u8>(20_000)?;
+            for part in &parts {
+                other
+                    .queue_on(part, CommandQueueProperties::empty())?
+                    .fill(&mut buffer, 1..9, 1)?;
+            }
+            context.queue()?.read_vec(&buffer).map(drop)
         }
         OddCall::Programs(ref calls) => {
             let sources = SOURCES

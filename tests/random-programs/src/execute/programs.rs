@@ -3,7 +3,7 @@
 use super::objects::{Object, object};
 use super::{Executor, Setup};
 use crate::operation::{Id, Route};
-use clbind::{Program, ProgramCache, Result};
+use clbind::{Program, ProgramCache, Result, Sources};
 
 const SOURCE: &str = include_str!("kernels.cl");
 
@@ -31,6 +31,12 @@ impl Setup {
                 .get_or_init(build)
                 .clone(),
             Route::Build => build(),
+            Route::Sources => {
+                let sources = Sources::new()
+                    .file("main.cl", "#include \"kernels.h\"")
+                    .header("kernels.h", SOURCE);
+                context.build_sources(&sources, &options)
+            }
             Route::Binaries => Ok(build()?.clone_through_binaries()?.0),
             Route::Link | Route::LinkLibrary => {
                 let mut input = context.program(SOURCE)?;

@@ -60,8 +60,7 @@ impl Executor<'_> {
             false => HostMemory::Plain(step.input.clone()),
         };
         let events = self.wait_list(on);
-        let after: Vec<_> = events.iter().collect();
-        let commands = object!(self, on.queue, Queue).after(&after);
+        let commands = object!(self, on.queue, Queue).after(&events);
         match (host.mode, on.event) {
             (TransferMode::IntoVec, _) => {
                 return match region {
@@ -167,8 +166,7 @@ impl Executor<'_> {
         block: Option<Block<'_>>,
     ) -> Result<Vec<u8>> {
         let events = self.wait_list(on);
-        let after: Vec<_> = events.iter().collect();
-        let commands = object!(self, on.queue, Queue).after(&after);
+        let commands = object!(self, on.queue, Queue).after(&events);
         // The guards have no trait in common.
         macro_rules! hold {
             ($call:expr, $read:expr $(, $write:expr)?) => {{

@@ -117,6 +117,15 @@ impl Generator<'_> {
         Some(Command::Copy { from, to })
     }
 
+    pub(super) fn copy_within(&mut self) -> Option<Command> {
+        let memory = self.pick_plain_memory()?;
+        let len = self.len_within(self.size_of(memory));
+        Some(Command::CopyWithin {
+            from: self.bytes_of(memory, len),
+            to: self.start_within(self.size_of(memory), len),
+        })
+    }
+
     fn pixels_and_bytes(&mut self, image: Id, buffer: Id) -> (Region, Region) {
         let pixels = self.region(image);
         let len = self.model.view(image).size_of(pixels).iter().product();
@@ -149,8 +158,7 @@ impl Generator<'_> {
 
     pub(super) fn add_from(&mut self) -> Option<Command> {
         let source = self.pick_plain_memory()?;
-        let view = self.model.view(source).clone();
-        let target = self.pick_memory(|other| other.image.is_none() && !other.overlaps(&view))?;
+        let target = self.pick_plain_memory()?;
         let len = self.len_within(
             self.size_of(source)
                 .min(self.size_of(target))

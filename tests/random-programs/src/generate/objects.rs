@@ -88,6 +88,12 @@ impl Generator<'_> {
                 self.choose(&[MemoryKind::UsmHost, MemoryKind::UsmShared]),
                 seed,
             ),
+            9 => (
+                MemoryKind::Filled {
+                    value: self.rng.u8(..),
+                },
+                None,
+            ),
             _ => (MemoryKind::Buffer { flags: 0 }, seed),
         };
         let size = self.memory_size();
@@ -129,6 +135,16 @@ impl Generator<'_> {
             len,
         })
         .map(drop)
+    }
+
+    pub(super) fn duplicate(&mut self) -> Option<()> {
+        let buffer = self.pick_memory(View::is_buffer)?;
+        let on = On {
+            event: None,
+            ..self.on()?
+        };
+        self.create(|id| Operation::Duplicate { id, on, buffer })
+            .map(drop)
     }
 
     fn image_format(&mut self, kind: Kind) -> Option<Format> {
@@ -231,7 +247,7 @@ impl Generator<'_> {
         use Route::*;
         let route = self.choose(&[
             Build,
-            Build,
+            Sources,
             Link,
             LinkLibrary,
             Binaries,

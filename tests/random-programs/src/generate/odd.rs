@@ -57,7 +57,7 @@ impl Generator<'_> {
     pub(super) fn odd_call(&mut self) -> Option<()> {
         let flags = self.flags(13);
         let object_type = self.enum_value(sys::CL_MEM_OBJECT_BUFFER, 8);
-        let call = match self.rng.u8(..14) {
+        let call = match self.rng.u8(..15) {
             0 => OddCall::Queue {
                 flags: self.flags(5),
             },
@@ -91,6 +91,9 @@ impl Generator<'_> {
             9 => OddCall::UserEvent {
                 callback_status: self.rng.i32(-2..6),
                 code: self.choose(&[i32::MIN, -9999, -1, 0, 1, 3]),
+            },
+            10 => OddCall::Partition {
+                units: self.choose(&[0, 1, 1, 2, 3, u32::MAX]),
             },
             _ => OddCall::Image {
                 flags: self.choose(&[0, 0, flags]),

@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 pub enum Block {
     /// `data` is what the mapped memory holds until the unmap.
     Map {
-        access: Access,
+        /// None if it is of no bytes.
+        accesses: Vec<Access>,
         queue: Queue,
         event: Option<Id>,
         data: Vec<u8>,
@@ -77,7 +78,7 @@ impl Model {
     pub(super) fn is_mapped(&self, wanted: &Access) -> bool {
         self.blocks
             .iter()
-            .any(|block| matches!(block, Block::Map { access, .. } if access.excludes(wanted)))
+            .any(|block| matches!(block, Block::Map { accesses, .. } if accesses.iter().any(|access| access.excludes(wanted))))
     }
 
     pub(super) fn check_claims(&self, accesses: &[Access]) -> Verdict {
@@ -129,12 +130,11 @@ impl Model {
         }
         match self.blocks.pop().ok_or(Stop::LeftOut)? {
             Block::Map {
-                access,
+                accesses,
                 queue,
                 event: id,
                 data,
             } => {
-                let accesses = [access];
                 let event = self.behind_conflicts(&queue, &accesses);
                 self.note_command(&queue, &accesses, &event, id);
                 return Ok(Expected::Data(data));

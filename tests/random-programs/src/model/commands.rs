@@ -1,6 +1,6 @@
 //! Fills, copies, launches and command buffers.
 
-use super::memory::{Rows, bytes, overlap};
+use super::memory::{Rows, View, bytes, overlap};
 use super::objects::CommandBuffer;
 use super::order::{Access, Mode};
 use super::{Expected, Model, Object, SUCCESS, Stop, Verdict, refuse_if, require};
@@ -45,6 +45,21 @@ impl Model {
             buffer.held_up_by.replace(event.held_up_by);
         }
         SUCCESS
+    }
+
+    pub(super) fn duplicate(&mut self, id: Id, on: &On, buffer: Id) -> Verdict<Expected> {
+        self.require_unused(Some(id))?;
+        require(on.event.is_none())?;
+        let from = self.rows(self.view(buffer).whole(buffer))?;
+        let view = View::plain(from.read());
+        let to = Rows {
+            ranges: vec![view.range.clone()],
+            view: view.clone(),
+        };
+        let accesses = self.accesses(&[(&from, Mode::Read), (&to, Mode::Write)])?;
+        let event = self.check_command(on, &accesses, false)?;
+        self.note_command(&self.queue_of(on.queue).clone(), &accesses, &event, None);
+        self.add(id, Object::Memory(view))
     }
 
     pub(super) fn record(&mut self, id: Id, queue: Id, commands: &[Command]) -> Verdict<Expected> {
@@ -148,6 +163,16 @@ impl Model {
                 let accesses = self.accesses(&[(&from, Mode::Read), (&to, Mode::Write)])?;
                 (accesses, Rc::new(move || to.write(&from.read())))
             }
+            Command::CopyWithin { from, to } => {
+                let to = self.rows(Region::Bytes {
+                    memory: from.object(),
+                    offset: to,
+                    len: self.view(from.object()).size_of(from)[0],
+                })?;
+                let from = self.rows(from)?;
+                let accesses = self.accesses(&[(&from, Mode::Read), (&to, Mode::Write)])?;
+                (accesses, Rc::new(move || to.write(&from.read())))
+            }
             Command::Add {
                 kernel, to, value, ..
             } => {
@@ -160,11 +185,19 @@ impl Model {
             }
             Command::AddFrom { kernel, from, to } => {
                 let factor = self.factor(kernel, "add_from")?;
+                let is_in_place = from.object() == to.object();
+                // Shared memory cannot be borrowed twice.
+                require(!(is_in_place && self.is_pointer(to.object())))?;
                 let from = self.argument(from, Mode::Read)?;
                 let to = self.argument(to, Mode::Add)?;
-                require(
-                    !from.rows.view.overlaps(&to.rows.view) && from.rows.len() == to.rows.len(),
-                )?;
+                let is_free_of_races = match is_in_place {
+                    true => {
+                        from.rows.span() == to.rows.span()
+                            || !overlap(&from.rows.span(), &to.rows.span())
+                    }
+                    false => !from.rows.view.overlaps(&to.rows.view),
+                };
+                require(is_free_of_races && from.rows.len() == to.rows.len())?;
                 (
                     self.accesses(&[(&from.rows, from.mode), (&to.rows, to.mode)])?,
                     Rc::new(move || add(&to.rows, from.rows.read(), factor)),

@@ -89,15 +89,16 @@ pub fn scatter(bytes: &mut [u8], rows: &[Range<usize>], mut packed: &[u8]) {
 }
 
 impl View {
-    pub fn new(bytes: Vec<u8>, kind: MemoryKind, image: Option<Pixels>) -> Self {
+    /// A new buffer without flags.
+    pub fn plain(bytes: Vec<u8>) -> Self {
         Self {
             range: 0..bytes.len(),
             allocation: Rc::new(RefCell::new(Allocation {
                 bytes,
                 ..Allocation::default()
             })),
-            kind,
-            image,
+            kind: MemoryKind::Buffer { flags: 0 },
+            image: None,
             is_sub_buffer: false,
             alive: Rc::default(),
         }

@@ -153,6 +153,7 @@ impl Model {
                 offset,
                 len,
             } => self.sub_buffer(id, buffer, offset, len),
+            Duplicate { id, ref on, buffer } => self.duplicate(id, on, buffer),
             Image {
                 id,
                 shape,

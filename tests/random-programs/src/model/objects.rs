@@ -121,19 +121,31 @@ impl Model {
         require(match kind {
             MemoryKind::Buffer { .. } => true,
             MemoryKind::BufferIn => seed.is_some(),
-            MemoryKind::Pooled { .. } => seed.is_none(),
+            MemoryKind::Pooled { .. } | MemoryKind::Filled { .. } => seed.is_none(),
             MemoryKind::Svm {
                 fine_grained: false,
             } => self.capabilities.coarse_svm,
             MemoryKind::Svm { fine_grained: true } => self.capabilities.fine_svm && seed.is_none(),
             MemoryKind::UsmHost | MemoryKind::UsmShared => self.capabilities.usm,
         })?;
-        refuse_if(size == 0)?;
         *input = seed.map_or(Vec::new(), |seed| bytes(seed, size));
         let mut content = input.clone();
-        content.resize(size, 0);
+        content.resize(
+            size,
+            if let MemoryKind::Filled { value } = kind {
+                value
+            } else {
+                0
+            },
+        );
         self.bytes_touched += size;
-        self.add(id, Object::Memory(View::new(content, kind, None)))
+        self.add(
+            id,
+            Object::Memory(View {
+                kind,
+                ..View::plain(content)
+            }),
+        )
     }
 
     pub(super) fn sub_buffer(
@@ -145,7 +157,14 @@ impl Model {
     ) -> Verdict<Expected> {
         self.require_unused(Some(id))?;
         let parent = self.view(buffer).clone();
-        refuse_if(len == 0 || offset.saturating_add(len) > parent.range.len())?;
+        refuse_if(
+            offset
+                .checked_add(len)
+                .is_none_or(|end| end > parent.range.len()),
+        )?;
+        if len == 0 {
+            return self.add(id, Object::Memory(View::plain(Vec::new())));
+        }
         let start = parent.range.start + offset;
         refuse_if(!start.is_multiple_of(self.capabilities.sub_buffer_alignment))?;
         let view = View {
@@ -199,11 +218,10 @@ impl Model {
         };
         self.add(
             id,
-            Object::Memory(View::new(
-                content,
-                MemoryKind::Buffer { flags: 0 },
-                Some(pixels),
-            )),
+            Object::Memory(View {
+                image: Some(pixels),
+                ..View::plain(content)
+            }),
         )
     }
 
@@ -244,7 +262,10 @@ impl Model {
     ) -> Verdict<Expected> {
         require(!for_images || !self.capabilities.images.is_empty())?;
         require(route != Route::Shared || factor == 1)?;
-        let has_source = matches!(route, Route::Build | Route::CacheMiss | Route::CacheHit);
+        let has_source = matches!(
+            route,
+            Route::Build | Route::Sources | Route::CacheMiss | Route::CacheHit
+        );
         self.add(
             id,
             Object::Program {

@@ -137,7 +137,10 @@ impl Model {
             event.depends_on.extend(earlier.depends_on);
         }
         self.check_claims(accesses)?;
-        refuse_if(is_behind_failure || accesses.iter().any(|access| self.is_mapped(access)))?;
+        let is_mapped = accesses.iter().any(|access| self.is_mapped(access));
+        // A command in several parts can be refused after its first, which then holds up its queue.
+        require(!is_mapped || self.in_the_way(&event.held_up_by).is_empty())?;
+        refuse_if(is_behind_failure || is_mapped)?;
         require(!blocks || self.in_the_way(&event.held_up_by).is_empty())?;
         Ok(event)
     }
@@ -148,7 +151,9 @@ impl Model {
         for access in accesses {
             let view = &access.rows.view;
             for earlier in &view.allocation.borrow().uses {
-                if overlap(&earlier.object, &view.range) && (earlier.writes || access.writes()) {
+                // Even empty memory has a byte behind it.
+                let is_shared = overlap(&earlier.object, &view.range) || view.range.is_empty();
+                if is_shared && (earlier.writes || access.writes()) {
                     held_up_by.extend(&earlier.held_up_by);
                 }
             }

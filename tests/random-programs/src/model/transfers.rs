@@ -3,7 +3,7 @@
 use super::blocks::Block;
 use super::memory::{Rows, bytes, gather, rows_of_box, scatter};
 use super::order::{Access, Mode};
-use super::{EventKind, Expected, Model, SUCCESS, Stop, Verdict, refuse_if, require};
+use super::{EventKind, Expected, Model, SUCCESS, Stop, Verdict, require};
 use crate::operation::{Host, MapMode, On, Region, TransferMode};
 use clbind::MemFlags;
 
@@ -41,7 +41,6 @@ impl Model {
         let host_rows =
             rows_of_box([0; 3], view.size_of(region), host.pitches).ok_or(Stop::LeftOut)?;
         let len = host_rows.last().ok_or(Stop::LeftOut)?.end;
-        require(len > 0 || !host.pinned)?;
         *input = seed.map_or_else(|| vec![UNREAD; len], |seed| bytes(seed, len));
 
         let rows = self.rows(region)?;
@@ -93,7 +92,8 @@ impl Model {
             Region::Pixels { .. } => !is_zeroed,
         })?;
         let rows = self.rows(region)?;
-        refuse_if(rows.len() == 0)?;
+        // A map of no bytes locks nothing, but it borrows shared memory all the same.
+        require(rows.len() > 0 || !rows.view.is_pointer())?;
         require_host_access(&rows, !is_zeroed, mode != MapMode::Read)?;
         // Even a map for reading keeps commands away from unified shared memory.
         let is_shared = mode == MapMode::Read && !rows.view.is_usm();
@@ -101,8 +101,8 @@ impl Model {
             is_map: true,
             ..Access::new(&rows, if is_shared { Mode::Read } else { Mode::Write })
         };
-        let accesses = std::slice::from_ref(&access);
-        let event = self.check_command(on, accesses, true)?;
+        let accesses = Vec::from_iter((rows.len() > 0).then_some(access));
+        let event = self.check_command(on, &accesses, true)?;
 
         let data = if is_zeroed {
             vec![0; rows.len()]
@@ -119,9 +119,9 @@ impl Model {
             rows.write(input);
         }
         let queue = self.queue_of(on.queue).clone();
-        self.note_command(&queue, accesses, &event, None);
+        self.note_command(&queue, &accesses, &event, None);
         self.blocks.push(Block::Map {
-            access,
+            accesses,
             queue,
             event: on.event,
             data: rows.read(),
