@@ -23,8 +23,10 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
 
     let mut bench = Command::new(folder.join("target/release/clbind-bench"));
     bench.arg("--checkout").arg(&checkout.root);
-    if let Some(release) = checkout.lock()?.and_then(|lock| lock.pin.release) {
-        bench.arg("--registry").arg(checkout.download(&release.tag));
+    if let Some(release) = checkout.project.lock()?.and_then(|lock| lock.pin.release) {
+        bench
+            .arg("--registry")
+            .arg(checkout.project.download(&release.tag));
     }
     finish(bench.args(&options.arguments))
 }

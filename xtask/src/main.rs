@@ -1,19 +1,30 @@
-//! The project's commands: arguments, disk and processes.
+//! The commands for working in a checkout.
 
 mod bench;
-mod checkout;
-mod diff;
-mod fetch;
-mod files;
-mod regen;
 mod test;
 
-use checkout::Checkout;
 use clap::{Parser, Subcommand};
+use clbind_commands::{Project, Result, diff, exit_status, fetch, regen};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// What a command returns. An error is printed, and the exit status is then 1.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// A checkout of the project.
+struct Checkout {
+    /// The folder with the workspace's manifest.
+    root: PathBuf,
+    project: Project,
+}
+
+impl Checkout {
+    /// The checkout that cargo runs this from, or else the one that it was built in.
+    fn find() -> Self {
+        let package = std::env::var_os("CARGO_MANIFEST_DIR");
+        let mut root = PathBuf::from(package.unwrap_or(env!("CARGO_MANIFEST_DIR").into()));
+        root.pop();
+        let project = Project::in_checkout(&root);
+        Self { root, project }
+    }
+}
 
 /// Generates, tests and upgrades the clbind crate. The manual is docs/generator.md.
 #[derive(Parser)]
@@ -41,18 +52,11 @@ enum Command {
 
 fn main() -> ExitCode {
     let checkout = Checkout::find();
-    let outcome = match Arguments::parse().command {
-        Command::Regen(options) => regen::run(&checkout, &options),
+    exit_status(match Arguments::parse().command {
+        Command::Regen(options) => regen::run(&checkout.project, &options),
         Command::Test(options) => test::run(&checkout, &options),
         Command::Bench(options) => bench::run(&checkout, &options),
-        Command::Fetch(options) => fetch::run(&checkout, &options),
-        Command::Diff(options) => diff::run(&checkout, &options),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+        Command::Fetch(options) => fetch::run(&checkout.project, &options),
+        Command::Diff(options) => diff::run(&checkout.project, &options),
+    })
 }

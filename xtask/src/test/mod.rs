@@ -8,14 +8,20 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use crate::Checkout;
 use crate::Result;
-use crate::checkout::Checkout;
 use report::Report;
 
 const SYSTEM_DRIVERS: &str = "/etc/OpenCL/vendors";
-/// The packages that `cargo xtask` is built from. They are tested apart from the rest, whose
+/// The packages that `cargo xtask` and `clbind-gen` are built from. They are tested apart from the rest, whose
 /// dependencies would turn on other features of theirs and so have them all compiled again.
-const TOOLS: [&str; 3] = ["clbind-generator", "clbind-registry", "xtask"];
+const TOOLS: [&str; 5] = [
+    "clbind-commands",
+    "clbind-gen",
+    "clbind-generator",
+    "clbind-registry",
+    "xtask",
+];
 const NOT_THOROUGH: &str = "--thorough was not given";
 const VALGRIND: &[&str] = &[
     "valgrind",
@@ -87,7 +93,8 @@ fn test_tools(checkout: &Checkout, options: &Options, report: &mut Report) -> Re
     report.run_unless(not_thorough, "Builds of standalone crates", &mut slow)?;
 
     // The tests run in another folder.
-    let named = env::var_os("CLBIND_REGISTRY_DIR").and(checkout.downloads.canonicalize().ok());
+    let named =
+        env::var_os("CLBIND_REGISTRY_DIR").and(checkout.project.downloads.canonicalize().ok());
     let lacks_files = named
         .is_none()
         .then_some("CLBIND_REGISTRY_DIR names no folder");

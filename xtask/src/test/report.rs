@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use fs_err as fs;
 
+use crate::Checkout;
 use crate::Result;
-use crate::checkout::Checkout;
 
 pub struct Report {
     /// The harness appends a line a test: its name, a tab, and what it lacked if it was skipped.

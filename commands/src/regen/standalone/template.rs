@@ -1,10 +1,8 @@
 //! The files of the project that a standalone crate is made from.
 
 use super::super::MANIFEST;
-use crate::Result;
-use crate::files::read_text;
+use crate::{Project, Result};
 use clbind_generator::Files;
-use std::path::Path;
 
 /// Everything in a standalone crate that does not come from the registry.
 pub struct Template {
@@ -19,16 +17,16 @@ pub struct Template {
 }
 
 impl Template {
-    /// Reads what goes with `source` from the workspace at `root`.
-    pub fn read(root: &Path, source: Files) -> Result<Self> {
+    /// Reads what goes with `source`.
+    pub fn read(project: &Project, source: Files) -> Result<Self> {
         let mut licences = Files::new();
         for name in ["LICENSE-APACHE", "LICENSE-MIT", "NOTICE"] {
-            licences.insert(name.to_owned(), read_text(&root.join(name))?);
+            licences.insert(name.to_owned(), project.text(name)?);
         }
         Ok(Self {
             source,
-            manifest: read_text(&root.join(MANIFEST))?,
-            workspace: read_text(&root.join("Cargo.toml"))?,
+            manifest: project.text(MANIFEST)?,
+            workspace: project.text("Cargo.toml")?,
             licences,
         })
     }

@@ -1,4 +1,4 @@
-//! `cargo xtask regen`
+//! The `regen` command.
 
 mod manifest;
 mod options;
@@ -10,8 +10,8 @@ mod upgrade;
 pub use options::Options;
 
 use crate::Result;
-use crate::checkout::{Checkout, LOCK, Source};
-use crate::files::{list, read, read_text};
+use crate::files::read;
+use crate::project::{LOCK, Project, Source};
 use clbind_generator::{Exports, Files, Generator, Output};
 use clbind_registry::{Api, Lock, Overlay, Strictness, decode};
 use plan::Plan;
@@ -26,20 +26,20 @@ const CRATE: &str = "generated-bindings";
 const MANIFEST: &str = "generated-bindings/Cargo.toml";
 
 /// Brings the generated files up to date, or checks that they are.
-pub fn run(checkout: &Checkout, options: &Options) -> Result {
+pub fn run(project: &Project, options: &Options) -> Result {
     let overlay = thread::spawn(Overlay::built_in);
-    let folder = checkout.root.join(CRATE);
+    let copy = project.clone();
     let hand_written =
-        thread::spawn(move || hand_written(&folder).map_err(|error| error.to_string()));
-    let (lock, source) = source::choose(checkout, options.registry.as_deref())?;
+        thread::spawn(move || hand_written(&copy).map_err(|error| error.to_string()));
+    let (lock, source) = source::choose(project, options.registry.as_deref())?;
     let api = resolve(&source, lock.as_ref(), joined(overlay.join())?, options)?;
     let (hand_written, exports) = joined(hand_written.join())?;
     let generator = Generator::new(&api, &exports);
     if let Some(folder) = &options.out {
         let output = generate(&api, &generator, options)?;
-        let template = standalone::Template::read(&checkout.root, hand_written)?;
-        return standalone::run(template, output, folder, options);
+        return standalone::run(project, hand_written, output, folder, options);
     }
+    let root = project.root().ok_or("give the crate's folder as --out")?;
     if let Some(old) = lock.filter(|old| !options.check && old.registry != source.lock.registry) {
         upgrade::check(&old.registry, &source.lock.registry, &api)?;
     }
@@ -51,34 +51,29 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     files.extend(generator.mock_driver()?);
     files.extend(generator.porting_guide()?);
     files.extend(generator.wrapper_tests()?);
-    let manifest = read_text(&checkout.root.join(MANIFEST))?;
+    let manifest = project.text(MANIFEST)?;
     files.insert(MANIFEST.to_owned(), manifest::splice(&manifest, &features)?);
     files.insert(LOCK.to_owned(), source.lock.to_string());
     let mut generated = [
-        list(&checkout.root, &format!("{CRATE}/src"))?,
-        list(&checkout.root, "tests")?,
+        project.list(&format!("{CRATE}/src"))?,
+        project.list("tests")?,
     ]
     .concat();
     generated.retain(|path| is_generated(path));
-    let plan = Plan::new(&checkout.root, &files, generated)?;
+    let plan = Plan::new(root, &files, generated)?;
     if options.check {
-        return plan.check();
+        return plan.check(project.program());
     }
     plan.apply()?;
-    if options.no_test {
-        Ok(())
-    } else {
-        test(checkout)
-    }
+    if options.no_test { Ok(()) } else { test(root) }
 }
 
-/// The hand-written source of the crate in `folder`, by its paths from there, and what it exports.
-fn hand_written(folder: &Path) -> Result<(Files, Exports)> {
+/// The hand-written source of the crate, by its paths from the crate's folder, and what it exports.
+fn hand_written(project: &Project) -> Result<(Files, Exports)> {
     let mut files = Files::new();
-    for path in list(folder, "src")? {
+    for path in project.list(&format!("{CRATE}/src"))? {
         if !is_generated(&path) {
-            let text = read_text(&folder.join(&path))?;
-            files.insert(path, text);
+            files.insert(path[CRATE.len() + 1..].to_owned(), project.text(&path)?);
         }
     }
     let exports = Exports::of(&files)?;
@@ -144,12 +139,12 @@ fn generate(api: &Api, generator: &Generator, options: &Options) -> Result<Outpu
     })?)
 }
 
-fn test(checkout: &Checkout) -> Result {
+fn test(root: &Path) -> Result {
     eprintln!("Building and testing clbind");
     let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
     let status = Command::new(cargo)
         .args(["test", "--package", "clbind"])
-        .current_dir(&checkout.root)
+        .current_dir(root)
         .status()?;
     if !status.success() {
         return Err("the crate was generated, but `cargo test --package clbind` failed".into());

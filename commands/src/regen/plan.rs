@@ -34,8 +34,8 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Fails, naming the files, unless there is nothing to do.
-    pub fn check(&self) -> Result {
+    /// Fails, naming the files, unless there is nothing to do. `program` is the one to run again.
+    pub fn check(&self, program: &str) -> Result {
         let stale = self
             .stale
             .iter()
@@ -49,7 +49,7 @@ impl<'a> Plan<'a> {
             .collect();
         if !list.is_empty() {
             return Err(format!(
-                "generated files are out of date; run `cargo xtask regen` without --check{list}"
+                "generated files are out of date; run `{program} regen` without --check{list}"
             )
             .into());
         }

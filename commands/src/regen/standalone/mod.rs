@@ -7,11 +7,11 @@ mod manifest;
 mod record;
 mod template;
 
-pub use template::Template;
+use template::Template;
 
 use super::plan::Plan;
 use super::{CRATE, Options};
-use crate::Result;
+use crate::{Project, Result};
 use clbind_generator::{BANNER, Files, Output};
 use manifest::Manifest;
 use record::Record;
@@ -27,13 +27,19 @@ const WITHOUT_OBJECTS: &str =
     "OpenCL's C API, typed constants and errors, generated from the Khronos registry";
 const SUBSET: &str = "Safe bindings for a part of OpenCL, generated from the Khronos registry";
 
-/// Brings the crate in `folder` up to date, or checks that it is.
-pub fn run(template: Template, output: Output, folder: &Path, options: &Options) -> Result {
-    let files = assemble(template, output, options)?;
+/// Brings the crate in `folder` up to date, or checks that it is. `source` is its hand-written part.
+pub fn run(
+    project: &Project,
+    source: Files,
+    output: Output,
+    folder: &Path,
+    options: &Options,
+) -> Result {
+    let files = assemble(Template::read(project, source)?, output, options)?;
     let record = Record::read(folder)?;
     let plan = Plan::new(folder, &files, record.intact(folder)?)?;
     if options.check {
-        return plan.check();
+        return plan.check(project.program());
     }
     record.carry_out(folder, &plan, &files)?;
     eprintln!("The crate is in {}", folder.display());

@@ -1,7 +1,7 @@
 //! The check before the lock moves to another registry.
 
 use crate::Result;
-use crate::checkout::LOCK;
+use crate::project::LOCK;
 use clbind_registry::diff::Diff;
 use clbind_registry::{Api, Registry};
 

@@ -1,8 +1,8 @@
-//! `cargo xtask fetch`. It runs curl, so that no command has to build an HTTP client.
+//! The `fetch` command. It runs curl, so that no command has to build an HTTP client.
 
 use crate::Result;
-use crate::checkout::{Checkout, PIN_FORMAT, fetched_pin};
 use crate::files::{sha256, write};
+use crate::project::{PIN_FORMAT, Project, fetched_pin};
 use clbind_registry::{MAX_BYTES, Pin, Release, nearest};
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -33,8 +33,8 @@ Examples:
   cargo xtask fetch v3.1.0       Another one, for `diff` or `regen --registry v3.1.0`";
 
 /// Downloads a release, and notes its commit and SHA-256 beside it.
-pub fn run(checkout: &Checkout, options: &Options) -> Result {
-    let pinned = checkout.lock()?.map(|lock| lock.pin);
+pub fn run(project: &Project, options: &Options) -> Result {
+    let pinned = project.lock()?.map(|lock| lock.pin);
     let pinned_tag = pinned
         .as_ref()
         .and_then(|pin| pin.release.as_ref())
@@ -51,7 +51,7 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
     let known = if is_pinned {
         pinned
     } else {
-        fetched_pin(&checkout.download(tag))?
+        fetched_pin(&project.download(tag))?
     };
     let repository = options.from.trim_end_matches('/');
     let release = match known.as_ref().and_then(|pin| pin.release.clone()) {
@@ -77,19 +77,20 @@ pub fn run(checkout: &Checkout, options: &Options) -> Result {
         return Err(format!("{url} is not a whole registry: it has no </registry>").into());
     }
     write(
-        &checkout.downloads,
+        &project.downloads,
         &format!("{tag}.pin"),
         format!("{PIN_FORMAT} {pin}\n"),
     )?;
-    write(&checkout.downloads, &format!("{tag}.xml"), &bytes)?;
+    write(&project.downloads, &format!("{tag}.xml"), &bytes)?;
     eprintln!(
         "Saved {} (SHA-256 {})",
-        checkout.download(tag).display(),
+        project.download(tag).display(),
         pin.sha256
     );
     if !is_pinned {
         eprintln!(
-            "`cargo xtask diff lock {tag}` lists the changes, and `cargo xtask regen --registry {tag}` moves to it."
+            "`{program} diff lock {tag}` lists the changes, and `{program} regen --registry {tag}` generates from it.",
+            program = project.program()
         );
     }
     Ok(())

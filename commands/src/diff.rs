@@ -1,7 +1,7 @@
-//! `cargo xtask diff`
+//! The `diff` command.
 
 use crate::Result;
-use crate::checkout::{Checkout, Source};
+use crate::project::{Project, Source};
 use clbind_registry::diff::Diff;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
-    /// A cl.xml, a .lock file, a downloaded tag, or `lock` for the checkout's own
+    /// A cl.xml, a .lock file, a downloaded tag, or `lock` for the pinned release
     old: PathBuf,
     /// The same, for the newer registry
     new: PathBuf,
@@ -25,8 +25,8 @@ Examples:
   cargo xtask diff lock vendor/cl.xml     What a vendor's copy adds";
 
 /// Prints the differences.
-pub fn run(checkout: &Checkout, options: &Options) -> Result {
-    let (old, new) = (checkout.open(&options.old)?, checkout.open(&options.new)?);
+pub fn run(project: &Project, options: &Options) -> Result {
+    let (old, new) = (project.open(&options.old)?, project.open(&options.new)?);
     let diff = Diff::between(&old.lock.registry, &new.lock.registry);
     let text = format!(
         "## OpenCL registry: `{}` to `{}`\n\n{diff}",

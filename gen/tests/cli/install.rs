@@ -1,0 +1,89 @@
+//! Installs the program both ways, and runs it once its sources are gone.
+
+use crate::folder::{Folder, ROOT, printed_by};
+use crate::registry::assert_regenerates_as_the_checkout;
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+
+/// Both tests build here, so that other people's crates are compiled once.
+const BUILDS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/install");
+
+/// The program's package, and those of the project that it depends on.
+const PACKAGES: &[&str] = &[
+    "clbind-gen",
+    "clbind-commands",
+    "clbind-generator",
+    "clbind-registry",
+];
+
+#[test]
+#[ignore = "thorough: it builds the program again"]
+fn it_installs_from_git() {
+    // A repository of the working tree, so that uncommitted changes are tested too.
+    let repository = TempDir::new().unwrap();
+    let steps: [&[&str]; 3] = [
+        &["init", "--bare"],
+        &["--work-tree=.", "add", "--all"],
+        &["--work-tree=.", "commit", "--message=Snapshot"],
+    ];
+    for step in steps {
+        let mut git = Command::new("git");
+        git.current_dir(ROOT).env("GIT_DIR", repository.path());
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null");
+        git.args(["-c", "user.name=test", "-c", "user.email="]);
+        printed_by(git.args(step), true);
+    }
+    let address = format!("file://{}", repository.path().display());
+    install_and_run(repository, &["--locked", "--git", &address, "clbind-gen"]);
+}
+
+#[test]
+#[ignore = "thorough: it builds the program again"]
+fn it_installs_from_its_packages() {
+    let mut package = cargo(Path::new(ROOT));
+    package.args([
+        "package",
+        "--allow-dirty",
+        "--no-verify",
+        "--exclude-lockfile",
+    ]);
+    package.args(PACKAGES.iter().flat_map(|name| ["--package", name]));
+    printed_by(&mut package, true);
+
+    let unpacked = TempDir::new().unwrap();
+    let mut arguments = Vec::new();
+    for name in PACKAGES {
+        let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        let archive = format!("{BUILDS}/package/{folder}.crate");
+        let mut tar = Command::new("tar");
+        printed_by(tar.current_dir(&unpacked).args(["-xmzf", &archive]), true);
+        let path = unpacked.path().join(&folder);
+        arguments.push(match *name {
+            "clbind-gen" => format!("--path={folder}"),
+            _ => format!("--config=patch.crates-io.{name}.path={path:?}"),
+        });
+    }
+    install_and_run(
+        unpacked,
+        &Vec::from_iter(arguments.iter().map(String::as_str)),
+    );
+}
+
+fn install_and_run(sources: TempDir, arguments: &[&str]) {
+    let installed = TempDir::new().unwrap();
+    let mut install = cargo(sources.path());
+    install.args(["install", "--debug", "--root"]);
+    printed_by(install.arg(installed.path()).args(arguments), true);
+    sources.close().unwrap();
+
+    let folder = Folder::running(installed.path().join("bin/clbind-gen"));
+    assert_regenerates_as_the_checkout(&folder);
+}
+
+fn cargo(folder: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(folder).env("CARGO_TARGET_DIR", BUILDS);
+    cargo.env("CARGO_INCREMENTAL", "0");
+    cargo
+}
