@@ -1,54 +1,111 @@
 //! Checking a launch's arguments against a kernel's parameters, and handing them to the driver.
 
 use super::Kernel;
-use super::argument::{Arg, Class, Value};
+use super::argument::{Arg, ArgType, Class, Value};
+use super::range::Work;
 use crate::objects::image::Kind;
-use crate::objects::order::{Access, SpinGuard};
+use crate::objects::memory::Location;
+use crate::objects::order::Access;
 use crate::objects::support::convert::allocation_size;
 use crate::objects::support::functions_ref::FunctionsRef;
 use crate::raw::error::refuse;
-use crate::{Context, Error, Result};
-
-/// The driver keeps one set of arguments for each kernel. They are the holder's until this is dropped.
-pub(crate) type ArgumentsGuard<'a> = SpinGuard<'a, bool>;
+use crate::{Error, Queue, Result};
 
 impl Kernel {
-    /// Checks and sets `arguments` for a call on `queue` other than a launch.
+    /// Checks a launch on `queue`, and gives its complete work, whose global size may lie in `rounded`.
+    pub(crate) fn check<'a>(
+        &'a self,
+        queue: &Queue,
+        work: Work<'a>,
+        rounded: &'a mut [usize; 3],
+        arguments: &[Arg<'_>],
+    ) -> Result<Work<'a>> {
+        let name = &self.name;
+        queue
+            .cached_context()
+            .check_same(self.program.cached_context(), "the kernel")?;
+        let limits = self.limits_on(queue.cached_device());
+        let work = work.complete(&limits.required_size, rounded);
+        if let Some((kind, flaw)) = work.flaw() {
+            return Err(Error::new(
+                kind,
+                format_args!("kernel `{name}` cannot run {work}: {flaw}"),
+            ));
+        }
+        if !self.has_accepted(arguments) {
+            self.check_types(arguments)?;
+        }
+        if self.crashes_on_buffer_image(arguments) {
+            return refuse!(
+                Unsupported,
+                "kernel `{name}`: this driver crashes if a 1D buffer image is the only buffer or image of a launch"
+            );
+        }
+        if !work.is_empty() {
+            self.check_limits(limits, work.local, arguments)?;
+        }
+        Ok(work)
+    }
+
+    /// The complete work, if it is not empty and [`check`](Self::check) is known to pass. This builds no
+    /// error, so that the compiler can keep the arguments in registers.
+    #[inline(always)]
+    pub(super) fn check_quickly<'a>(
+        &'a self,
+        queue: &Queue,
+        work: Work<'a>,
+        rounded: &'a mut [usize; 3],
+        arguments: &[Arg<'_>],
+    ) -> Option<Work<'a>> {
+        let limits = self.limits_on(queue.cached_device());
+        let work = work.complete(&limits.required_size, rounded);
+        let passes = queue
+            .cached_context()
+            .0
+            .is(&self.program.cached_context().0)
+            && self.arguments.has_admitted(queue.timeline())
+            && !work.is_empty()
+            && work.flaw().is_none()
+            && self.has_accepted(arguments)
+            && !self.crashes_on_buffer_image(arguments)
+            && limits.excess(work.local, arguments).is_none();
+        if passes { Some(work) } else { None }
+    }
+
+    /// Sets `arguments` for a call on `queue` other than a launch. They stay set until the result is dropped.
     ///
     /// # Safety
-    /// Where they cannot be checked, the arguments must fit the parameters.
+    /// The arguments must have passed `check`, and fit the parameters where they cannot be checked.
     #[cfg(any(feature = "cl31", feature = "cl_khr_command_buffer"))]
     #[inline]
     pub(crate) unsafe fn bind(
         &self,
-        queue: &crate::Queue,
-        work: super::range::Work<'_>,
+        queue: &Queue,
         arguments: &[Arg<'_>],
-    ) -> Result<ArgumentsGuard<'_>> {
-        let context = queue.cached_context();
-        self.check(context, arguments)?;
-        self.check_limits(queue.cached_device(), work.local, arguments)?;
-        for access in self.accesses(arguments) {
-            access.tracker.check_context(context.order())?;
+    ) -> Result<crate::objects::order::BiasedGuard<'_>> {
+        let order = queue.cached_context().order();
+        for access in &self.accesses(arguments) {
+            access.tracker.check_context(order)?;
         }
-        // SAFETY: the arguments fit, and the memory is of this context.
-        unsafe { self.set(context.order().cl, arguments) }
+        let mut refused = None;
+        let guard = self.arguments.lock();
+        // SAFETY: the arguments fit, the memory is of this context, and the guard keeps other threads out.
+        match unsafe { self.set(order.cl, arguments, &mut refused) } {
+            Ok(()) => Ok(guard),
+            Err(error) => Err(self.blame(error, refused.unwrap_or(0), arguments)),
+        }
     }
 
+    /// Whether each argument has the type that its parameter last accepted.
     #[inline(always)]
-    pub(super) fn check(&self, context: &Context, arguments: &[Arg<'_>]) -> Result<()> {
-        context.check_same(self.program.cached_context(), "the kernel")?;
+    fn has_accepted(&self, arguments: &[Arg<'_>]) -> bool {
         let mut is_accepted = arguments.len() == self.parameters.len();
         let mut index = 0;
         while is_accepted && index < arguments.len() {
             is_accepted = self.parameters[index].has_accepted(arguments[index].of);
             index += 1;
         }
-        if is_accepted {
-            Ok(())
-        } else {
-            self.check_types(arguments)
-        }
+        is_accepted
     }
 
     #[cold]
@@ -103,100 +160,134 @@ impl Kernel {
         Ok(())
     }
 
-    /// What a launch does to its arguments' memory. It writes unless the memory's flags rule that out,
-    /// or else both the borrow and the declaration do.
+    /// What a launch does to the memory of the argument at `index`, if that has any. It writes unless the
+    /// memory's flags rule that out, or else both the borrow and the declaration do.
     #[inline(always)]
-    pub(crate) fn accesses<'a>(
-        &self,
-        arguments: &[Arg<'a>],
-    ) -> impl Iterator<Item = Access<'a>> + Clone {
-        arguments
-            .iter()
-            .zip(&self.parameters)
-            .filter_map(|(argument, parameter)| {
-                let access = argument.access?;
-                let writes = !argument.is_read_only && (access.writes() || !parameter.read_only);
-                Some(access.tracker.access(writes))
-            })
+    pub(super) fn access<'a>(&self, arguments: &[Arg<'a>], index: usize) -> Option<Access<'a>> {
+        let argument = &arguments[index];
+        let access = argument.access?;
+        let writes =
+            !argument.is_read_only && (access.writes() || !self.parameters[index].read_only);
+        Some(access.tracker.access(writes))
     }
 
+    pub(crate) fn accesses<'a>(&self, arguments: &[Arg<'a>]) -> Vec<Access<'a>> {
+        let mut accesses = Vec::new();
+        for index in 0..arguments.len() {
+            if let Some(access) = self.access(arguments, index) {
+                accesses.push(access);
+            }
+        }
+        accesses
+    }
+
+    /// Hands the arguments to the driver. If that refuses one, its index goes into `refused`.
+    ///
     /// # Safety
-    /// The arguments must have passed `check`, and their memory be of the kernel's context.
+    /// The arguments must have passed `check`, and their memory be of the kernel's context. The
+    /// caller must hold the lock on the kernel's arguments.
     #[inline(always)]
     pub(super) unsafe fn set(
         &self,
         cl: FunctionsRef,
         arguments: &[Arg<'_>],
-    ) -> Result<ArgumentsGuard<'_>> {
-        let mut has_arguments = self.has_arguments.lock();
-        *has_arguments = true;
-        let raw = self.as_raw();
-        for (index, argument) in (0..).zip(arguments) {
-            // SAFETY: the arguments have been checked, each size is its value's, and the lock keeps other threads out.
+        refused: &mut Option<u32>,
+    ) -> Result<()> {
+        let raw = self.0.raw();
+        for index in 0..arguments.len() as u32 {
+            let argument = &arguments[index as usize];
+            let handle;
+            // SAFETY: the argument has been checked, each size is its value's, and the lock keeps other threads out.
             let set = unsafe {
-                match argument.value {
-                    Value::Bytes(bytes) if argument.of.class == Class::Bytes => self.parameters
-                        [index as usize]
-                        .check_size(bytes.len())
-                        .and_then(|()| {
-                            cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
-                        }),
-                    Value::Bytes(bytes) => {
-                        cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
+                let (size, value) = match argument.value {
+                    Value::Bytes(bytes) if !matches!(argument.of.class, Class::Bytes) => {
+                        (bytes.len(), bytes.as_ptr().cast())
                     }
-                    Value::Memory(_)
-                        if argument.of.class == Class::Image(Kind::LineInBuffer)
-                            && self.crashes_on_buffer_image(arguments) =>
-                    {
-                        refuse!(
-                            Unsupported,
-                            "this driver crashes if a 1D buffer image is the only buffer or image of a launch"
-                        )
+                    Value::Memory(Location {
+                        raw,
+                        pointer_calls: None,
+                    }) => {
+                        handle = raw;
+                        (size_of_val(&handle), (&raw const handle).cast())
                     }
-                    Value::Memory(memory) => match memory.pointer_calls {
-                        Some(calls) => (calls.set_kernel_arg)(cl, raw, index, memory.raw),
-                        None => cl.clSetKernelArg(
-                            raw,
-                            index,
-                            size_of_val(&memory.raw),
-                            (&raw const memory.raw).cast(),
-                        ),
-                    },
-                    Value::Handle(handle, context) => self
-                        .program
-                        .cached_context()
-                        .check_same(context, "it")
-                        .and_then(|()| {
-                            cl.clSetKernelArg(
-                                raw,
-                                index,
-                                size_of_val(&handle),
-                                (&raw const handle).cast(),
-                            )
-                        }),
-                    Value::Local(len) => allocation_size(len, argument.of.size)
-                        .and_then(|size| cl.clSetKernelArg(raw, index, size, std::ptr::null())),
+                    _ => (0, std::ptr::null()),
+                };
+                match size {
+                    0 => self.set_rarer(cl, index, argument.value, argument.of),
+                    _ => cl.clSetKernelArg(raw, index, size, value),
                 }
             };
-            set.map_err(|error| self.blame(error, index, argument))?;
+            if let Err(error) = set {
+                *refused = Some(index);
+                return Err(error);
+            }
         }
-        Ok(has_arguments)
+        Ok(())
     }
 
-    #[inline]
+    /// Sets an argument that is neither a plain value nor a memory object. Without these kinds, the loop
+    /// in `set` is small enough for the compiler to unroll.
+    ///
+    /// # Safety
+    /// As for [`set`](Self::set).
+    #[inline(never)]
+    unsafe fn set_rarer(
+        &self,
+        cl: FunctionsRef,
+        index: u32,
+        value: Value<'_>,
+        of: &ArgType,
+    ) -> Result<()> {
+        let raw = self.0.raw();
+        // SAFETY: the argument has been checked, each size is its value's, and the lock keeps other threads out.
+        unsafe {
+            match value {
+                Value::Bytes(bytes) => {
+                    self.parameters[index as usize].check_size(bytes.len())?;
+                    cl.clSetKernelArg(raw, index, bytes.len(), bytes.as_ptr().cast())
+                }
+                Value::Memory(Location {
+                    raw: address,
+                    pointer_calls: Some(calls),
+                }) => (calls.set_kernel_arg)(cl, raw, index, address),
+                Value::Memory(Location { raw: handle, .. }) | Value::Handle(handle, _) => {
+                    if let Value::Handle(_, context) = value {
+                        self.program.cached_context().check_same(context, "it")?;
+                    }
+                    cl.clSetKernelArg(raw, index, size_of_val(&handle), (&raw const handle).cast())
+                }
+                Value::Local(len) => {
+                    cl.clSetKernelArg(raw, index, allocation_size(len, of.size)?, std::ptr::null())
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     fn crashes_on_buffer_image(&self, arguments: &[Arg<'_>]) -> bool {
         let mut objects = 0;
+        let mut has_buffer_image = false;
         for argument in arguments {
             if let Value::Memory(memory) = argument.value {
                 objects += usize::from(memory.pointer_calls.is_none() && !memory.raw.is_null());
+                has_buffer_image |= matches!(argument.of.class, Class::Image(Kind::LineInBuffer));
             }
         }
-        let quirks = self.program.cached_context().quirks();
-        objects == 1 && quirks.buffer_image_argument_crashes
+        has_buffer_image
+            && objects == 1
+            && self
+                .program
+                .cached_context()
+                .quirks()
+                .buffer_image_argument_crashes
     }
 
+    /// Names the argument at `index`, which has been refused.
     #[cold]
-    fn blame(&self, mut error: Error, index: u32, argument: &Arg<'_>) -> Error {
+    pub(super) fn blame(&self, mut error: Error, index: u32, arguments: &[Arg<'_>]) -> Error {
+        let Some(argument) = arguments.get(index as usize) else {
+            return error;
+        };
         let given = argument.of;
         let details = self.describe_refused(argument);
         let declared = self.parameters[index as usize].declared.as_ref();

@@ -32,14 +32,9 @@ impl Kernel {
                 self.add_work_group_causes(device, work, true, &mut causes)
             }
         };
-        let Work { global, local, .. } = work;
-        let groups = match local {
-            Some(local) => format!(" in groups of {local:?}"),
-            None => String::new(),
-        };
         let name = &self.name;
         error.because(Ok(Some(format!(
-            "kernel `{name}` cannot run {global:?} work items{groups}{causes}"
+            "kernel `{name}` cannot run {work}{causes}"
         ))))
     }
 

@@ -4,7 +4,8 @@ use super::argument::Arg;
 use super::range::Work;
 use super::{AsKernelArgs, Kernel, WorkSize};
 use crate::objects::order::{EnqueueArgs, enqueue};
-use crate::{Commands, Options, Result, Version};
+use crate::objects::queue::HostMemory;
+use crate::{Commands, Error, Options, Queue, Result, Version};
 
 impl<O: Options> Commands<O> {
     /// Enqueues `kernel` over `work` with these arguments, without waiting for it.
@@ -62,25 +63,31 @@ impl<O: Options> Commands<O> {
         work: impl WorkSize,
         arguments: impl AsKernelArgs<Forms>,
     ) -> Result<O::Output> {
-        let mut rounded = [0; 3];
-        let work = kernel.complete(self.queue.cached_device(), work.work(), &mut rounded)?;
-        let arguments = arguments.as_args();
-        // Drivers before OpenCL 2.1 refuse an empty range.
-        if work.is_empty() {
-            kernel.check(self.queue.cached_context(), arguments.as_ref())?;
-            return self.empty_command();
-        }
-        let raw = kernel.as_raw();
-        let (dimensions, offset, global, local) = work.as_raw();
+        let mut refused = None;
         // SAFETY: the caller has promised that the kernel is sound with these arguments over this range.
-        // The three lists have that many dimensions.
         unsafe {
-            self.run(kernel, work, arguments.as_ref(), |args| {
-                enqueue!(
-                    args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local),
-                    Kernel(kernel.name.clone())
-                )
-            })
+            // Each path describes the launch anew, so that only the slower ones need it in memory.
+            match self.launch_directly(
+                kernel,
+                work.work(),
+                arguments.as_args().as_ref(),
+                &mut refused,
+            ) {
+                Some(Ok(output)) => Ok(output),
+                Some(Err(error)) => Err(kernel.explain(
+                    error,
+                    refused,
+                    &self.queue,
+                    work.work(),
+                    arguments.as_args().as_ref(),
+                )),
+                None => self.launch_in_any_way(
+                    kernel,
+                    work.work(),
+                    arguments.as_args().as_ref(),
+                    Command::NdRange,
+                ),
+            }
         }
     }
 
@@ -94,47 +101,143 @@ impl<O: Options> Commands<O> {
         kernel: &Kernel,
         arguments: impl AsKernelArgs<Forms>,
     ) -> Result<O::Output> {
-        let raw = kernel.as_raw();
         let one = super::NdRange::new(1).local(1);
+        // OpenCL 2.0 has deprecated the command for tasks.
+        let command = match self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
+            true => Command::NdRange,
+            false => Command::Task,
+        };
+        let work = super::range::Sealed::work(&one);
         // SAFETY: the caller has promised that the kernel is sound with these arguments, as one work item.
-        unsafe {
-            if self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
-                return self.launch(kernel, one, arguments);
-            }
-            let work = super::range::Sealed::work(&one);
-            self.run(kernel, work, arguments.as_args().as_ref(), |args| {
-                enqueue!(args.clEnqueueTask(raw), Kernel(kernel.name.clone()))
-            })
-        }
+        unsafe { self.launch_in_any_way(kernel, work, arguments.as_args().as_ref(), command) }
     }
 
+    /// Makes a launch that is like the kernel's last one and needs no ordering, and otherwise returns `None`.
+    ///
     /// # Safety
-    /// As for [`launch`](Self::launch), and `start` must enqueue `kernel`.
+    /// As for [`launch`](Self::launch).
     #[inline(always)]
-    unsafe fn run(
+    unsafe fn launch_directly(
         &self,
         kernel: &Kernel,
         work: Work<'_>,
         arguments: &[Arg<'_>],
-        start: impl Fn(EnqueueArgs) -> Result<()>,
-    ) -> Result<O::Output> {
-        kernel.check(self.queue.cached_context(), arguments)?;
-        let device = self.queue.cached_device();
-        kernel.check_limits(device, work.local, arguments)?;
+        refused: &mut Option<u32>,
+    ) -> Option<Result<O::Output>> {
+        let mut rounded = [0; 3];
+        let work = kernel.check_quickly(&self.queue, work, &mut rounded, arguments)?;
+        // SAFETY: the launch has been checked, and memory with a grant is of the queue's context.
+        self.try_submit_directly(
+            arguments.len(),
+            #[inline(always)]
+            |index| kernel.access(arguments, index),
+            HostMemory::Unused,
+            #[inline(always)]
+            |args| unsafe { kernel.enqueue(args, work, arguments, Command::NdRange, refused) },
+        )
+    }
 
-        self.submit_inline(kernel.accesses(arguments), |args| {
-            // SAFETY: the arguments have been checked, and `submit_inline` checks their memory's context.
-            let _arguments = unsafe { kernel.set(args.cl, arguments)? };
-            match start(args) {
-                Ok(()) => Ok(()),
-                Err(error) => Err(kernel.explain_launch(error, device, work, arguments)),
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn launch_in_any_way(
+        &self,
+        kernel: &Kernel,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+        command: Command,
+    ) -> Result<O::Output> {
+        let queue = &self.queue;
+        let mut rounded = [0; 3];
+        let work = kernel.check(queue, work, &mut rounded, arguments)?;
+        // Drivers before OpenCL 2.1 refuse an empty range.
+        if work.is_empty() {
+            return self.empty_command();
+        }
+        kernel.arguments.admit(queue.timeline());
+        // SAFETY: the launch has been checked, and `submit` checks the memory's context.
+        self.submit(
+            &kernel.accesses(arguments),
+            HostMemory::Unused,
+            |args| unsafe { kernel.enqueue_or_explain(args, queue, work, arguments, command) },
+        )
+    }
+}
+
+/// The driver's command for a launch.
+#[derive(Clone, Copy)]
+enum Command {
+    NdRange,
+    Task,
+}
+
+impl Kernel {
+    /// Sets the arguments and enqueues the kernel. If the driver refuses an argument, its index goes into `refused`.
+    ///
+    /// # Safety
+    /// The launch must have passed `check`, its memory be of the queue's context, and the kernel be
+    /// sound with it. The lock on its arguments must have admitted the queue.
+    #[inline(always)]
+    unsafe fn enqueue(
+        &self,
+        args: EnqueueArgs,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+        command: Command,
+        refused: &mut Option<u32>,
+    ) -> Result<()> {
+        let raw = self.0.raw();
+        let (dimensions, offset, global, local) = work.as_raw();
+        // SAFETY: the arguments stay set until the guard is dropped, and the three lists have that many dimensions.
+        unsafe {
+            let _guard = self.arguments.lock_in_call();
+            self.set(args.cl, arguments, refused)?;
+            match command {
+                Command::NdRange => enqueue!(
+                    args.clEnqueueNDRangeKernel(raw, dimensions, offset, global, local),
+                    Kernel(self.name.clone())
+                ),
+                Command::Task => enqueue!(args.clEnqueueTask(raw), Kernel(self.name.clone())),
             }
-        })
+        }
+    }
+
+    /// # Safety
+    /// As for [`enqueue`](Self::enqueue).
+    unsafe fn enqueue_or_explain(
+        &self,
+        args: EnqueueArgs,
+        queue: &Queue,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+        command: Command,
+    ) -> Result<()> {
+        let mut refused = None;
+        // SAFETY: the launch has been checked, and its caller has promised that the kernel is sound with it.
+        unsafe { self.enqueue(args, work, arguments, command, &mut refused) }
+            .map_err(|error| self.explain(error, refused, queue, work, arguments))
+    }
+
+    /// Says why the driver has refused a launch, or the argument at index `refused`.
+    #[cold]
+    fn explain(
+        &self,
+        error: Error,
+        refused: Option<u32>,
+        queue: &Queue,
+        work: Work<'_>,
+        arguments: &[Arg<'_>],
+    ) -> Error {
+        let mut rounded = [0; 3];
+        match (refused, self.check(queue, work, &mut rounded, arguments)) {
+            (Some(index), _) => self.blame(error, index, arguments),
+            (None, Ok(work)) => self.explain_launch(error, queue.cached_device(), work, arguments),
+            (None, Err(_)) => error,
+        }
     }
 }
 
 #[cfg(feature = "cl31")]
-impl crate::Queue {
+impl Queue {
     /// The work-group size that the driver would choose for this launch, with 1 in unused dimensions.
     ///
     /// # Safety
@@ -150,7 +253,9 @@ impl crate::Queue {
             local: None,
             ..work.work()
         };
-        work.check()?;
+        let arguments = arguments.as_args();
+        let mut rounded = [0; 3];
+        let work = kernel.check(self, work, &mut rounded, arguments.as_ref())?;
         if work.is_empty() {
             return crate::raw::error::refuse!(
                 InvalidInput,
@@ -172,7 +277,7 @@ impl crate::Queue {
         };
         // SAFETY: the arguments fit, and the lists have that many dimensions.
         unsafe {
-            let _arguments = kernel.bind(self, work, arguments.as_args().as_ref())?;
+            let _arguments = kernel.bind(self, arguments.as_ref())?;
             suggest(
                 self.cl(),
                 self.as_raw(),

@@ -2,7 +2,6 @@
 
 use super::Kernel;
 use super::argument::{Arg, Value};
-use super::range::Work;
 use crate::objects::support::check::{if_answered, refuse_with_code, stated_limit};
 use crate::raw::error::refuse;
 use crate::{Device, KernelHandle, Result, sys};
@@ -18,8 +17,27 @@ pub(super) struct Limits {
     work_group_size: u64,
     work_item_sizes: [usize; 3],
     /// From `reqd_work_group_size`, or else zeros.
-    required_size: [usize; 3],
+    pub(super) required_size: [usize; 3],
 }
+
+/// The limit that a launch is past.
+#[derive(Clone, Copy)]
+pub(super) enum Excess {
+    LocalMemory,
+    NotTheRequiredSize,
+    WorkGroupSize,
+    WorkItemSizes,
+}
+
+/// For a device that is not among the context's, as when a driver names the parent of a sub-device.
+static UNKNOWN: Limits = Limits {
+    device: 0,
+    local_memory: u64::MAX,
+    own_local_memory: 0,
+    work_group_size: u64::MAX,
+    work_item_sizes: [usize::MAX; 3],
+    required_size: [0; 3],
+};
 
 impl Limits {
     /// Once arguments are set, the driver counts them into the kernel's own local memory.
@@ -44,76 +62,82 @@ impl Limits {
         })
     }
 
-    pub(super) fn requires_a_size(&self) -> bool {
-        self.required_size[0] != 0
-    }
-
-    /// Whether no launch fits, whatever its arguments.
-    pub(super) fn is_exceeded(&self) -> bool {
-        self.own_local_memory > self.local_memory
+    /// The stated limit that a launch is past, if any. Some drivers would end the process.
+    #[inline(always)]
+    pub(super) fn excess(
+        &self,
+        work_group: Option<&[usize]>,
+        arguments: &[Arg<'_>],
+    ) -> Option<Excess> {
+        let mut local_memory = self.own_local_memory;
+        for argument in arguments {
+            if let Value::Local(len) = argument.value {
+                local_memory =
+                    local_memory.saturating_add(len.saturating_mul(argument.of.size) as u64);
+            }
+        }
+        if local_memory > self.local_memory {
+            return Some(Excess::LocalMemory);
+        }
+        let [x, y, z] = match *work_group? {
+            [x] => [x, 1, 1],
+            [x, y] => [x, y, 1],
+            [x, y, z] => [x, y, z],
+            _ => return None,
+        };
+        let [required_x, required_y, required_z] = self.required_size;
+        let [most_x, most_y, most_z] = self.work_item_sizes;
+        if required_x != 0 && (x != required_x || y != required_y || z != required_z) {
+            Some(Excess::NotTheRequiredSize)
+        } else if x.saturating_mul(y).saturating_mul(z) as u64 > self.work_group_size {
+            Some(Excess::WorkGroupSize)
+        } else if x > most_x || y > most_y || z > most_z {
+            Some(Excess::WorkItemSizes)
+        } else {
+            None
+        }
     }
 }
 
 impl Kernel {
-    /// Checks `work`, gives it the kernel's required work-group size if it has none, and rounds it up
-    /// if it asks for that. The new global size is stored in `rounded`.
     #[inline(always)]
-    pub(crate) fn complete<'a>(
-        &'a self,
-        device: &Device,
-        mut work: Work<'a>,
-        rounded: &'a mut [usize; 3],
-    ) -> Result<Work<'a>> {
-        if work.local.is_none() && self.requires_a_size {
-            work.local = self.required_size(device, work.global.len());
-        }
-        if work.rounds_up {
-            work.round_up(rounded)?;
-        }
-        work.check()?;
-        Ok(work)
-    }
-
-    fn required_size(&self, device: &Device, dimensions: usize) -> Option<&[usize]> {
+    pub(super) fn limits_on(&self, device: &Device) -> &Limits {
         for limits in &self.limits {
-            if limits.device == device.as_raw().addr() && limits.requires_a_size() {
-                return Some(&limits.required_size[..dimensions]);
+            if limits.device == device.0.raw::<()>().addr() {
+                return limits;
             }
         }
-        None
+        &UNKNOWN
     }
 
-    /// Refuses a launch on `device` that is past a stated limit. Some drivers would end the process.
-    ///
-    /// For a launch without a work-group size or local arguments, the compiler leaves only one test of a flag.
-    #[inline(always)]
+    /// Refuses a launch that is past one of `limits`.
     pub(super) fn check_limits(
         &self,
-        device: &Device,
+        limits: &Limits,
         work_group: Option<&[usize]>,
         arguments: &[Arg<'_>],
     ) -> Result<()> {
-        let mut passed = 0usize;
-        for argument in arguments {
-            if let Value::Local(len) = argument.value {
-                passed = passed.saturating_add(len.saturating_mul(argument.of.size));
-            }
+        let name = &self.name;
+        let sizes = work_group.unwrap_or(&[]);
+        match limits.excess(work_group, arguments) {
+            None => Ok(()),
+            Some(Excess::LocalMemory) => self.refuse_local_memory(limits, arguments),
+            Some(Excess::NotTheRequiredSize) => refuse_with_code!(
+                INVALID_WORK_GROUP_SIZE,
+                "kernel `{name}` requires a work-group size of {:?}, not {sizes:?}",
+                &limits.required_size[..]
+            ),
+            Some(Excess::WorkGroupSize) => refuse_with_code!(
+                INVALID_WORK_GROUP_SIZE,
+                "kernel `{name}`: the work-group size {sizes:?} is over the device's limit of {} work items",
+                limits.work_group_size
+            ),
+            Some(Excess::WorkItemSizes) => refuse_with_code!(
+                INVALID_WORK_ITEM_SIZE,
+                "kernel `{name}`: the work-group size {sizes:?} is over the device's limits of {:?}",
+                &limits.work_item_sizes[..]
+            ),
         }
-        if passed == 0 && work_group.is_none() && !self.exceeds_a_limit {
-            return Ok(());
-        }
-        for limits in &self.limits {
-            if limits.device != device.as_raw().addr() {
-                continue;
-            }
-            if limits.own_local_memory.saturating_add(passed as u64) > limits.local_memory {
-                return self.refuse_local_memory(limits, arguments);
-            }
-            if let Some(sizes) = work_group {
-                return self.check_work_group(limits, sizes);
-            }
-        }
-        Ok(())
     }
 
     #[cold]
@@ -133,36 +157,5 @@ impl Kernel {
             self.name,
             limits.local_memory
         )
-    }
-
-    #[inline]
-    fn check_work_group(&self, limits: &Limits, sizes: &[usize]) -> Result<()> {
-        let size = |axis: usize| if axis < sizes.len() { sizes[axis] } else { 1 };
-        let [x, y, z] = [size(0), size(1), size(2)];
-        let [most_x, most_y, most_z] = limits.work_item_sizes;
-        let [required_x, required_y, required_z] = limits.required_size;
-        let name = &self.name;
-        if required_x != 0 && (x != required_x || y != required_y || z != required_z) {
-            return refuse_with_code!(
-                INVALID_WORK_GROUP_SIZE,
-                "kernel `{name}` requires a work-group size of [{required_x}, {required_y}, {required_z}], \
-                 not {sizes:?}"
-            );
-        }
-        if x.saturating_mul(y).saturating_mul(z) as u64 > limits.work_group_size {
-            return refuse_with_code!(
-                INVALID_WORK_GROUP_SIZE,
-                "kernel `{name}`: the work-group size {sizes:?} is over the device's limit of {} work items",
-                limits.work_group_size
-            );
-        }
-        if x > most_x || y > most_y || z > most_z {
-            return refuse_with_code!(
-                INVALID_WORK_ITEM_SIZE,
-                "kernel `{name}`: the work-group size {sizes:?} is over the device's limits of \
-                 [{most_x}, {most_y}, {most_z}]"
-            );
-        }
-        Ok(())
     }
 }

@@ -20,7 +20,7 @@ pub use forms::{AsKernelArg, AsKernelArgs};
 pub use list::{ArgList, KernelArgs};
 pub use range::{Dimensions, NdRange, WorkSize};
 
-use crate::objects::order::SpinMutex;
+use crate::objects::order::BiasedLock;
 use crate::objects::program::Current;
 use crate::objects::program::saved::Replies;
 use crate::objects::support::convert::c_string;
@@ -68,13 +68,12 @@ pub struct Kernel {
     parameters: Vec<Parameter>,
     /// For each device of the context.
     limits: Vec<Limits>,
-    /// Whether the kernel alone needs more local memory than one of the devices has.
-    exceeds_a_limit: bool,
-    /// Whether it has a `reqd_work_group_size` on one of the devices.
-    requires_a_size: bool,
-    /// Whether the driver holds arguments, which may have been released since. This is locked from the
-    /// first `clSetKernelArg` of a launch until the driver has accepted the launch.
-    has_arguments: SpinMutex<bool>,
+    /// Whether clbind has created it. If not, the driver may hold arguments from before.
+    #[cfg_attr(not(feature = "cl21"), allow(dead_code))]
+    is_new: bool,
+    /// The driver keeps one set of arguments for each kernel. This is locked from the first
+    /// `clSetKernelArg` of a launch until the driver has accepted the launch.
+    arguments: BiasedLock,
     /// Keeps the program from being built again.
     _count: Arc<()>,
 }
@@ -161,21 +160,15 @@ impl Kernel {
     fn new(handle: KernelHandle, is_new: bool) -> Result<Self> {
         let program = handle.0.state().program.clone();
         let mut limits = Vec::new();
-        let mut exceeds_a_limit = false;
-        let mut requires_a_size = false;
         for device in program.cached_context().cached_devices() {
-            let on_device = Limits::read(&handle, device, is_new)?;
-            exceeds_a_limit |= on_device.is_exceeded();
-            requires_a_size |= on_device.requires_a_size();
-            limits.push(on_device);
+            limits.push(Limits::read(&handle, device, is_new)?);
         }
         Ok(Self {
             name: handle.function_name()?,
             parameters: Parameter::read_all(&handle)?,
             limits,
-            exceeds_a_limit,
-            requires_a_size,
-            has_arguments: SpinMutex::new(!is_new),
+            is_new,
+            arguments: BiasedLock::new(),
             _count: program.0.state().kernels.clone(),
             handle,
             program,
@@ -200,19 +193,30 @@ impl Kernel {
     pub fn try_clone(&self) -> Result<Self> {
         // Cloning copies the last launch's arguments, which may be gone.
         #[cfg(feature = "cl21")]
-        if let has_arguments = self.has_arguments.lock()
-            && !*has_arguments
+        if self.is_new
             && self.program.cached_context().cl().clCloneKernel.is_some()
+            // SAFETY: the lock keeps other threads out.
+            && let Some(handle) = self.arguments.if_unused(|| unsafe { self.clone_handle() })
         {
-            let cl = self.program.cached_context().cl();
-            let current = &mut *self.program.lock_current();
-            // SAFETY: the lock keeps other threads out, and the clone comes with one reference. It is of the
-            // current program, which is not replaced while it has a `Kernel`.
-            let handle =
-                unsafe { (self.program).own_kernel(current, cl.clCloneKernel(self.as_raw())?) };
-            return Self::new(handle, true);
+            return Self::new(handle?, true);
         }
         self.program.kernel(&self.name)
+    }
+
+    /// # Safety
+    /// No other thread may set the kernel's arguments or clone it meanwhile.
+    #[cfg(feature = "cl21")]
+    #[inline]
+    unsafe fn clone_handle(&self) -> Result<KernelHandle> {
+        let cl = self.program.cached_context().cl();
+        let current = &mut *self.program.lock_current();
+        // SAFETY: the clone comes with one reference. It is of the current program, which is not replaced
+        // while it has a `Kernel`.
+        unsafe {
+            Ok(self
+                .program
+                .own_kernel(current, cl.clCloneKernel(self.as_raw())?))
+        }
     }
 
     /// Stops checking the types and address spaces of arguments. Their number is still checked.

@@ -1,7 +1,7 @@
 //! How many work items a launch has.
 
-use crate::Result;
-use crate::raw::error::refuse;
+use crate::ErrorKind;
+use std::fmt;
 
 /// One to three sizes: a `usize`, or an array of them.
 pub trait Dimensions: Copy + Sizes {}
@@ -124,68 +124,64 @@ impl<D: Dimensions> Sealed for NdRange<D> {
 }
 
 impl<'a> Work<'a> {
-    /// Makes each global size a multiple of the work-group's, and stores those in `rounded`.
-    #[inline]
-    pub(super) fn round_up(&mut self, rounded: &'a mut [usize; 3]) -> Result<()> {
-        let Self {
-            global,
-            local: Some(local),
-            ..
-        } = *self
-        else {
-            return Ok(());
-        };
-        for axis in 0..global.len() {
-            // `check` refuses a work-group size of zero.
-            let Some(size) = global[axis].checked_next_multiple_of(local[axis].max(1)) else {
-                return refuse!(
-                    OutOfBounds,
-                    "{global:?} work items overflow when rounded up to groups of {local:?}"
-                );
-            };
-            rounded[axis] = size;
+    /// This work with `required` as its work-group size if it has none, and rounded up if it asks for
+    /// that. The new global size is stored in `rounded`.
+    #[inline(always)]
+    pub(super) fn complete(
+        mut self,
+        required: &'a [usize; 3],
+        rounded: &'a mut [usize; 3],
+    ) -> Self {
+        let dimensions = self.global.len();
+        if self.local.is_none() && required[0] != 0 {
+            self.local = Some(&required[..dimensions]);
         }
-        self.global = &rounded[..global.len()];
-        Ok(())
+        if let (true, Some(local)) = (self.rounds_up, self.local) {
+            for axis in 0..dimensions {
+                // `flaw` reports a work-group size of zero, and a size that could not be rounded.
+                let size = self.global[axis];
+                rounded[axis] = size.checked_next_multiple_of(local[axis]).unwrap_or(size);
+            }
+            self.global = &rounded[..dimensions];
+        }
+        self
     }
 
-    /// Refuses what drivers divide by or wrap around on.
-    #[inline]
-    pub(crate) fn check(&self) -> Result<()> {
-        if let Some(local) = self.local
-            && local.contains(&0)
-        {
-            return refuse!(InvalidInput, "the work-group size {local:?} has a zero");
+    /// What drivers would divide by or wrap around on, if anything.
+    #[inline(always)]
+    pub(super) fn flaw(&self) -> Option<(ErrorKind, &'static str)> {
+        let mut items = Some(1usize);
+        for axis in 0..self.global.len() {
+            let size = self.global[axis];
+            if let Some(local) = self.local {
+                if local[axis] == 0 {
+                    return Some((ErrorKind::InvalidInput, "the work-group size has a zero"));
+                }
+                if self.rounds_up && !size.is_multiple_of(local[axis]) {
+                    return Some((
+                        ErrorKind::OutOfBounds,
+                        "the range overflows when it is rounded up",
+                    ));
+                }
+            }
+            if let Some(offset) = self.offset
+                && offset[axis].checked_add(size).is_none()
+            {
+                return Some((ErrorKind::OutOfBounds, "the ids overflow"));
+            }
+            if let Some(so_far) = items {
+                items = so_far.checked_mul(size);
+            }
         }
-        if let [x, y, rest @ ..] = self.global
-            && !self.is_empty()
-            && (x.checked_mul(*y))
-                .is_none_or(|area| matches!(rest, [z] if area.checked_mul(*z).is_none()))
-        {
-            return refuse!(
-                OutOfBounds,
-                "the number of {:?} work items overflows",
-                self.global
-            );
+        if items.is_none() && !self.is_empty() {
+            return Some((ErrorKind::OutOfBounds, "the number of work items overflows"));
         }
-        if let Some(offset) = self.offset
-            && offset
-                .iter()
-                .zip(self.global)
-                .any(|(offset, size)| offset.checked_add(*size).is_none())
-        {
-            return refuse!(
-                OutOfBounds,
-                "{:?} work items from {offset:?} overflow",
-                self.global
-            );
-        }
-        Ok(())
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
-        self.global.contains(&0)
+        matches!(self.global, [0, ..] | [_, 0, ..] | [_, _, 0])
     }
 
     /// The dimensions, offset, global size and local size, as the driver takes them.
@@ -198,5 +194,18 @@ impl<'a> Work<'a> {
             self.global.as_ptr(),
             pointer(self.local),
         )
+    }
+}
+
+impl fmt::Display for Work<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} work items", self.global)?;
+        if let Some(local) = self.local {
+            write!(f, " in groups of {local:?}")?;
+        }
+        match self.offset {
+            Some(offset) => write!(f, " from {offset:?}"),
+            None => Ok(()),
+        }
     }
 }

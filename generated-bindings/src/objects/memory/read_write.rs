@@ -8,7 +8,7 @@ use crate::objects::transfer::{
     Direction, HostCopy, SMALLEST_STAGED, StagerGuard, prefer_huge_pages,
 };
 use crate::{
-    Borrows, Commands, Context, Device, DeviceType, Event, MemFlags, Options, Queue, Result,
+    Borrows, Commands, Context, Device, DeviceType, Error, Event, MemFlags, Options, Queue, Result,
 };
 use std::ops::Range;
 
@@ -32,6 +32,12 @@ impl RangeCopy<'_> {
             Direction::ToDevice => self.memory.tracker.overwrite(&self.bytes),
             Direction::ToHost => self.memory.tracker.read().only(&self.bytes),
         }
+    }
+
+    #[inline]
+    fn explain(&self, error: Error) -> Error {
+        self.memory
+            .explain_host_access(error, self.direction == Direction::ToDevice)
     }
 
     /// Enqueues the `part` of the copy, with `host` as its other side.
@@ -142,17 +148,17 @@ impl<O: Options> Commands<O> {
             // SAFETY: the copy is valid, and not empty.
             return match unsafe { copy.stage(stager, queue, self.wait_list()) } {
                 Ok(event) => self.output(event),
-                Err(error) => Err(copy
-                    .memory
-                    .explain_host_access(error, copy.access().writes())),
+                Err(error) => Err(copy.explain(error)),
             };
         }
-        // SAFETY: the copy is valid and not empty, and `submit` checks the context.
-        self.submit(
-            &[copy.access()],
-            HostMemory::Borrowed(copy.memory),
-            |args| unsafe { copy.enqueue(args, 0..copy.size(), copy.host) },
-        )
+        let host = HostMemory::Borrowed(copy.memory);
+        // SAFETY: the copy is valid and not empty, and ordering checks the context.
+        let call = |args| unsafe { copy.enqueue(args, 0..copy.size(), copy.host) };
+        match self.try_submit_directly(1, |_| Some(copy.access()), host, call) {
+            Some(Err(error)) => Err(copy.explain(error)),
+            Some(output) => output,
+            None => self.submit(&[copy.access()], host, call),
+        }
     }
 }
 

@@ -20,17 +20,23 @@ pub(crate) enum Completion {
 impl Timeline {
     /// Makes `call` if its command needs no ordering, and otherwise returns `None`.
     ///
+    /// `access` gives the command's accesses for the indices below `count`. Unlike an iterator, that lets
+    /// the compiler unroll the loops over a launch's arguments.
+    ///
     /// The inner `None` means that there is no event: the caller wants none, or the call has blocked.
     #[inline(always)]
     pub(crate) fn submit_direct<'a>(
         &self,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
+        count: usize,
+        access: impl Fn(usize) -> Option<Access<'a>>,
         completion: Completion,
-        call: &mut impl FnMut(EnqueueArgs) -> Result<()>,
+        mut call: impl FnMut(EnqueueArgs) -> Result<()>,
     ) -> Option<Result<Option<Submission>>> {
         let mut locked = self.lock();
-        for access in accesses.clone() {
-            if !access.tracker.grant.allows(self, &locked, access.writes()) {
+        for index in 0..count {
+            if let Some(access) = access(index)
+                && !access.tracker.grant.allows(self, &locked, access.writes())
+            {
                 return None;
             }
         }
@@ -41,13 +47,15 @@ impl Timeline {
         let submitted = if blocks || matches!(completion, Completion::Ignored) {
             locked.enqueue(blocks, call).map(|()| None)
         } else {
-            locked.enqueue_with_event(&[], false, call).map(Some)
+            locked.enqueue_with_event(&[], false, &mut call).map(Some)
         };
         if submitted.is_ok() {
             let mut writes = false;
-            for access in accesses {
-                access.tracker.grant.note_use(&locked, access.writes());
-                writes |= access.writes();
+            for index in 0..count {
+                if let Some(access) = access(index) {
+                    access.tracker.grant.note_use(&locked, access.writes());
+                    writes |= access.writes();
+                }
             }
             // A blocking write may return as soon as the driver has copied the host's data.
             if blocks && !writes {

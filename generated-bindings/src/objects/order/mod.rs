@@ -67,12 +67,13 @@
 //! A thread that holds one of these locks takes only later ones:
 //!
 //! 1. The locks of objects above this folder: a pool's, a context's staging ring, a buffer's list of
-//!    sub-buffers, and [`DroppedQueues`].
+//!    sub-buffers, [`DroppedQueues`], and the lock under which a [`BiasedLock`] changes its bias.
 //! 2. Histories, in the order of their allocations' addresses.
 //! 3. One timeline, never two.
-//! 4. A kernel's arguments.
+//! 4. A kernel's [`BiasedLock`].
 //! 5. [`UserEvents`], and the other locks under which nothing else is locked.
 
+mod biased_lock;
 mod context;
 mod direct;
 mod dropped_queues;
@@ -94,6 +95,7 @@ mod timeline;
 mod tracker;
 mod user_events;
 
+pub(crate) use biased_lock::{BiasedGuard, BiasedLock};
 pub(crate) use context::ContextOrder;
 pub(crate) use direct::Completion;
 pub(crate) use dropped_queues::DroppedQueues;
@@ -102,7 +104,6 @@ pub(crate) use initialize::{Zeroing, ZeroingStep};
 #[allow(unused_imports, reason = "only extensions import memory")]
 pub(crate) use interop::ImportUser;
 pub(crate) use service_queue::ServiceQueue;
-pub(crate) use spin_mutex::{SpinGuard, SpinMutex};
 pub(crate) use timeline::{Submission, Timeline};
 pub(crate) use tracker::{Access, Tracker};
 pub(crate) use user_events::{Ticket, UserEvents};

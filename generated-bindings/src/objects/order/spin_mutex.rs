@@ -7,7 +7,7 @@ use super::sync::{AtomicBool, Backoff, Mutex, UnsafeCell, contents, lock};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-pub(crate) struct SpinMutex<T> {
+pub(super) struct SpinMutex<T> {
     is_locked: AtomicBool,
     /// Set while a thread polls. Newcomers then queue behind it, so that a busy thread cannot starve it.
     is_contended: AtomicBool,
@@ -22,7 +22,7 @@ unsafe impl<T: Send> Sync for SpinMutex<T> {}
 pub(crate) struct SpinGuard<'a, T>(&'a SpinMutex<T>);
 
 impl<T> SpinMutex<T> {
-    pub(crate) fn new(value: T) -> Self {
+    pub(super) fn new(value: T) -> Self {
         Self {
             is_locked: AtomicBool::new(false),
             is_contended: AtomicBool::new(false),
@@ -32,7 +32,7 @@ impl<T> SpinMutex<T> {
     }
 
     #[inline]
-    pub(crate) fn lock(&self) -> SpinGuard<'_, T> {
+    pub(super) fn lock(&self) -> SpinGuard<'_, T> {
         if self.is_contended.load(Relaxed) || !self.acquire() {
             self.acquire_in_turn();
         }
@@ -40,7 +40,7 @@ impl<T> SpinMutex<T> {
     }
 
     #[inline]
-    pub(crate) fn try_lock(&self) -> Option<SpinGuard<'_, T>> {
+    pub(super) fn try_lock(&self) -> Option<SpinGuard<'_, T>> {
         self.acquire().then(|| SpinGuard(self))
     }
 

@@ -4,7 +4,7 @@ use super::options::Detached;
 use super::{After, Options, Scope, Scoped, WithEvent};
 use crate::objects::event::WaitList;
 use crate::objects::memory::Memory;
-use crate::objects::order::{Access, Call, Completion, EnqueueArgs};
+use crate::objects::order::{Access, Call, Completion, EnqueueArgs, Submission};
 use crate::{Event, EventList, Queue, Result};
 
 /// The commands of a [`Queue`], with the options that apply to them.
@@ -134,7 +134,47 @@ impl<O: Options> Commands<O> {
         host: HostMemory<'_>,
         mut call: impl FnMut(EnqueueArgs) -> Result<()>,
     ) -> Result<O::Output> {
-        let completion = match (
+        let completion = Self::completion(host);
+        let event = self
+            .queue
+            .submit(accesses, host, self.wait_list(), completion, &mut call)?;
+        self.options.output(event)
+    }
+
+    /// Makes `call` if its command has no event and can take the direct path, and otherwise returns `None`.
+    ///
+    /// Unlike [`submit`](Self::submit) this is compiled into its caller, which halves the cost of a call.
+    /// `access` gives the command's accesses for the indices below `count`, so they need not be stored.
+    #[inline(always)]
+    pub(crate) fn try_submit_directly<'a>(
+        &self,
+        count: usize,
+        access: impl Fn(usize) -> Option<Access<'a>>,
+        host: HostMemory<'_>,
+        call: impl FnMut(EnqueueArgs) -> Result<()>,
+    ) -> Option<Result<O::Output>> {
+        let queue = &self.queue;
+        if O::EVENT || !queue.allows_direct_path(self.wait_list()) {
+            return None;
+        }
+        let completion = Self::completion(host);
+        Some(
+            match queue
+                .timeline()
+                .submit_direct(count, access, completion, call)?
+            {
+                Ok(None) => self.options.output(None),
+                Ok(Some(submission)) => queue
+                    .wait_for(submission)
+                    .and_then(|()| self.options.output(None)),
+                Err(error) => Err(error),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn completion(host: HostMemory<'_>) -> Completion {
+        match (
             O::EVENT,
             O::BLOCKS && matches!(host, HostMemory::Borrowed(_)),
         ) {
@@ -142,30 +182,7 @@ impl<O: Options> Commands<O> {
             (true, false) => Completion::Event,
             (false, true) => Completion::Blocking,
             (true, true) => Completion::BlockingWithEvent,
-        };
-        let event = self
-            .queue
-            .submit(accesses, host, self.wait_list(), completion, &mut call)?;
-        self.options.output(event)
-    }
-
-    /// Like [`submit`](Self::submit), but compiled into its caller, which saves a few nanoseconds.
-    /// The accesses need not be stored anywhere, and the command must borrow no host memory.
-    #[inline(always)]
-    pub(crate) fn submit_inline<'a>(
-        &self,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        mut call: impl FnMut(EnqueueArgs) -> Result<()>,
-    ) -> Result<O::Output> {
-        let completion = if O::EVENT {
-            Completion::Event
-        } else {
-            Completion::Ignored
-        };
-        let event = self
-            .queue
-            .submit_each(accesses, self.wait_list(), completion, &mut call)?;
-        self.options.output(event)
+        }
     }
 
     /// What a command returns that has been submitted in some other way.
@@ -190,48 +207,42 @@ impl Queue {
         host: HostMemory<'_>,
         after: &[&Event],
         completion: Completion,
-        mut call: Call<'_>,
+        call: Call<'_>,
     ) -> Result<Option<Event>> {
-        let submitted = self.submit_each(accesses.iter().copied(), after, completion, &mut call);
+        let mut direct = None;
+        if self.allows_direct_path(after) {
+            direct = self.timeline().submit_direct(
+                accesses.len(),
+                |index| Some(accesses[index]),
+                completion,
+                &mut *call,
+            );
+        }
+        let submitted = match direct {
+            Some(Ok(None)) => return Ok(None),
+            Some(Ok(Some(submission))) => Ok(Event::of_command(self, submission, None)),
+            Some(Err(error)) => Err(error),
+            None => self.submit_ordered(accesses, after, call),
+        };
         let event = match (submitted, host) {
             (Err(error), HostMemory::Borrowed(memory)) => {
                 return Err(memory.explain_host_access(error, accesses[0].writes()));
             }
             (submitted, _) => submitted?,
         };
-        if let (Completion::Blocking | Completion::BlockingWithEvent, Some(event)) =
-            (completion, &event)
-        {
+        if let Completion::Blocking | Completion::BlockingWithEvent = completion {
             event.wait_until_ended()?;
         }
-        Ok(event)
+        Ok(Some(event))
     }
 
-    /// Makes `call` on the direct path if it can, and otherwise on the ordered path.
     #[inline(always)]
-    fn submit_each<'a>(
-        &self,
-        accesses: impl Iterator<Item = Access<'a>> + Clone,
-        after: &[&Event],
-        completion: Completion,
-        call: &mut impl FnMut(EnqueueArgs) -> Result<()>,
-    ) -> Result<Option<Event>> {
-        if after.is_empty()
-            && !self.is_on_device()
-            && let Some(submitted) =
-                self.timeline()
-                    .submit_direct(accesses.clone(), completion, call)
-        {
-            let Some(submission) = submitted? else {
-                return Ok(None);
-            };
-            return Ok(Some(Event::of_command(self, submission, None)));
-        }
-        let mut listed = Vec::new();
-        for access in accesses {
-            listed.push(access);
-        }
-        Ok(Some(self.submit_ordered(&listed, after, call)?))
+    fn allows_direct_path(&self, after: &[&Event]) -> bool {
+        after.is_empty() && !self.is_on_device()
+    }
+
+    fn wait_for(&self, submission: Submission) -> Result<()> {
+        Event::of_command(self, submission, None).wait_until_ended()
     }
 
     /// Makes `call` on the ordered path, without blocking.

@@ -33,9 +33,9 @@ impl Recording {
         arguments: &[Arg<'_>],
     ) -> Result<()> {
         let mut rounded = [0; 3];
-        let work = kernel.complete(self.queue.cached_device(), work, &mut rounded)?;
+        let work = kernel.check(&self.queue, work, &mut rounded, arguments)?;
         // SAFETY: the caller has promised that the arguments fit where they cannot be checked.
-        let _arguments = unsafe { kernel.bind(&self.queue, work, arguments)? };
+        let _arguments = unsafe { kernel.bind(&self.queue, arguments)? };
         if work.is_empty() {
             return Ok(());
         }
@@ -53,7 +53,7 @@ impl Recording {
         for owner in arguments.iter().filter_map(|argument| argument.owner) {
             self.keep(owner);
         }
-        let accesses: Vec<_> = kernel.accesses(arguments).collect();
+        let accesses = kernel.accesses(arguments);
         let raw = kernel.as_raw();
         let (dimensions, offset, global, local) = work.as_raw();
         // SAFETY: the arguments are set, and the caller has promised that the kernel is sound with them.

@@ -355,7 +355,8 @@ fn a_refused_call_leaves_no_trace() {
     assert!(
         queue
             .submit_direct(
-                [memory.write()].into_iter(),
+                1,
+                |_| Some(memory.write()),
                 Completion::Ignored,
                 &mut refused
             )

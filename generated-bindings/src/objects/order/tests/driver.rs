@@ -140,7 +140,12 @@ impl Driver {
     ) -> crate::Result<Id> {
         let mut id = 0;
         let mut call = |args| accept("command", args).map(|accepted| id = accepted);
-        match queue.submit_direct(accesses.iter().copied(), completion, &mut call) {
+        match queue.submit_direct(
+            accesses.len(),
+            |index| Some(accesses[index]),
+            completion,
+            &mut call,
+        ) {
             Some(submitted) => drop(submitted?),
             None => drop(queue.submit_ordered(accesses, &[], &mut call)?),
         }

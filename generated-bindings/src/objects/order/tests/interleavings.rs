@@ -2,7 +2,7 @@
 //!
 //! Run with `RUSTFLAGS="--cfg loom" cargo test -p clbind --lib interleavings`.
 
-use super::super::{Completion, DroppedQueues, Timeline, Tracker};
+use super::super::{BiasedLock, Completion, DroppedQueues, Timeline, Tracker};
 use super::driver::{Driver, Id, accept, command};
 use loom::thread;
 use std::sync::Arc;
@@ -145,5 +145,30 @@ fn a_finish_does_not_count_a_command_that_came_after_it() {
             .unwrap();
         let read = driver.kinds().len() - 1;
         assert!(driver.precedes(write, read));
+    });
+}
+
+#[test]
+fn a_biased_lock_keeps_calls_apart_while_its_bias_ends() {
+    model(|driver, queue, _| {
+        let lock = Arc::new(BiasedLock::new());
+        // Loom fails the test if two threads can reach the cell at once.
+        let cell = Arc::new(loom::cell::UnsafeCell::new(()));
+        let callers = [queue, driver.queue()].map(|queue| {
+            let lock = lock.clone();
+            let cell = cell.clone();
+            thread::spawn(move || {
+                lock.admit(&queue);
+                let _timeline = queue.lock();
+                let _guard = lock.lock_in_call();
+                cell.with_mut(|_| ());
+            })
+        });
+        let guard = lock.lock();
+        cell.with_mut(|_| ());
+        drop(guard);
+        for caller in callers {
+            caller.join().unwrap();
+        }
     });
 }

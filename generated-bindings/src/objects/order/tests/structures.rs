@@ -64,3 +64,23 @@ fn trackers_overlap_by_their_bytes_in_one_allocation() {
         (32, &(40..48))
     );
 }
+
+#[test]
+fn a_biased_lock_is_free_for_its_first_queue_until_a_second_comes() {
+    let driver = super::driver::Driver::new();
+    let [first, second] = [driver.queue(), driver.queue()];
+    let lock = super::super::BiasedLock::new();
+    assert!(!lock.has_admitted(&first));
+    assert_eq!(lock.if_unused(|| 1), Some(1));
+
+    lock.admit(&first);
+    lock.admit(&first);
+    assert!(lock.has_admitted(&first) && !lock.has_admitted(&second));
+    assert!(lock.lock_in_call().is_none());
+    assert_eq!(lock.if_unused(|| 1), None);
+
+    lock.admit(&second);
+    assert!(lock.has_admitted(&first) && lock.has_admitted(&second));
+    assert!(lock.lock_in_call().is_some());
+    assert!(super::super::BiasedLock::new().lock().is_some());
+}
