@@ -179,6 +179,12 @@ quirks! {
     /// Seen on NVIDIA 580.
     image_1d_array_copy_skips_layers: Nvidia,
 
+    /// A launch retains only the buffer of a 1D buffer image, so an image that is released early is used
+    /// after its free.
+    ///
+    /// Seen on PoCL 3.1 and 7.1.
+    launch_does_not_retain_buffer_image: Pocl { .. },
+
     /// A launch does not retain its samplers, so one that is released early is used after its free.
     ///
     /// Seen on PoCL 3.1 and 7.1.

@@ -68,6 +68,11 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_ARRAY)
             && call.items("src_origin|dst_origin")[1] + call.items("region")[1] > 1
     }),
+    ("launch_does_not_retain_buffer_image", |state, call| {
+        call.command == "clReleaseMemObject"
+            && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
+            && is_last_release_under_command(state, call.get("memobj"))
+    }),
     ("launch_does_not_retain_sampler", |state, call| {
         call.command == "clReleaseSampler"
             && is_last_release_under_command(state, call.get("sampler"))

@@ -30,6 +30,7 @@ pub const TESTS: &[DriverTest] = tests![
     short_slices_and_bad_descriptions_are_refused: IMAGES,
     regions_are_copied_within_an_array: IMAGES + CL12,
     a_buffer_image_is_copied_within_its_allocation: IMAGES + OVER_SUB_BUFFERS,
+    images_may_be_dropped_under_a_launch: IMAGES,
 ];
 
 /// Four bytes a pixel, which the tests treat as one `u32`.
@@ -698,6 +699,28 @@ fn a_buffer_image_is_copied_within_its_allocation() -> TestResult {
     assert_eq!(
         queue.read_vec(&whole)?,
         [4, 5, 0, 1, 4, 5].map(|index| before[index])
+    );
+    Ok(())
+}
+
+fn images_may_be_dropped_under_a_launch() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let mut out = CONTEXT.buffer_zeroed::<Uint4>(6)?;
+    let [a, b, c, d, e, f] = SHAPES.map(|shape| shape.numbered(100).unwrap().0);
+    launch!(
+        queue,
+        kernel("add_slowly"),
+        1,
+        (&mut counting(1)?.0, 1000u32)
+    )?;
+    launch!(queue, kernel("peek"), 1, (&mut out, &a, &b, &c, &d, &e, &f))?;
+    drop([a, b, c, d, e, f]);
+    // These take the place of what has been freed.
+    let _others = SHAPES.map(|shape| shape.numbered(0));
+    let reds = [101, 115, 101, 115, 150, 150];
+    assert_eq!(
+        queue.read_vec(&out)?,
+        reds.map(|red| Uint4::new([red, 0, 0, 0]))
     );
     Ok(())
 }

@@ -25,6 +25,7 @@ pub const TESTS: &[MockTest] = tests![
     fill_refuses_unaligned_sub_buffer,
     flush_runs_commands,
     image_1d_array_copy_skips_layers,
+    launch_does_not_retain_buffer_image,
     launch_does_not_retain_sampler,
     library_drops_arg_info,
     link_drops_arg_info,
@@ -299,6 +300,23 @@ fn image_1d_array_copy_skips_layers(mock: Mock) -> TestResult {
             let pixels = queue.read_image_vec::<u32>(&image, ..)?;
             assert_eq!(pixels, [0, 1, 5, 6, 4, 5, 9, 10, 8, 9, 10, 11]);
             Ok(())
+        },
+    )
+}
+
+fn launch_does_not_retain_buffer_image(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "launch_does_not_retain_buffer_image",
+        |context, queue| {
+            let source = "kernel void look(read_only image1d_buffer_t line) {}";
+            let kernel = context.build(source, "")?.kernel("look")?;
+            let pixels = context.buffer_from(&[0u32; 4])?;
+            let image = context.image(RGBA8, ImageDescription::image_1d_buffer(4, &pixels))?;
+            // SAFETY: the kernel does nothing.
+            unsafe { queue.launch(&kernel, 1, (&image,))? };
+            drop(image);
+            Ok(queue.finish()?)
         },
     )
 }

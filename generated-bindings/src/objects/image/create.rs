@@ -9,6 +9,7 @@ use crate::{Allocator, Context, ImageFormat, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 impl Context {
     /// Creates an image of zeroed pixels, or one over the buffer that its description names.
@@ -170,6 +171,16 @@ impl Allocator<'_> {
         };
         let mut state = MemObjectState::new(self.context, raw, flags, tracker);
         state.parent = shape.backing.cloned();
+        if shape.kind == Kind::LineInBuffer
+            && self.context.quirks().launch_does_not_retain_buffer_image
+        {
+            state.release_later = Some(|buffer, image| {
+                let buffer = buffer.memory();
+                let image = Arc::new(image);
+                buffer.tracker.drop_when_idle(image.clone());
+                buffer.context.order().user_events.defer_drop(image);
+            });
+        }
         // SAFETY: the caller hands over its reference.
         let object = unsafe {
             MemObject::own_new(state, shape.backing.map(|backing| backing.0.keep_alive()))

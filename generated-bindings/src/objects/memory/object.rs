@@ -16,8 +16,8 @@ pub(crate) struct MemObjectState {
     pub(crate) parent: Option<MemObject>,
     pub(super) sub_buffers: SubBufferClaims,
     pub(super) dropped_sub_buffers: DroppedSubBuffers,
-    /// What takes the reference of a sub-buffer that may not be released at once.
-    pub(super) release_later: Option<fn(&MemObject, Reference)>,
+    /// What takes the parent and the reference of an object that may not be released at once.
+    pub(crate) release_later: Option<fn(&MemObject, Reference)>,
     pub(super) pooled: Option<Pooled>,
     /// The address of the user's memory in which a buffer lives, or else zero.
     pub(super) host_address: usize,
