@@ -216,8 +216,8 @@ quirks! {
     /// Seen on NVIDIA 580.
     null_sampler_properties_crash: Nvidia,
 
-    /// If an out-of-order queue is released without `clFinish`, a thread of the device may free it and
-    /// wait for itself. Commands on other queues then hang.
+    /// If an out-of-order queue is released during or just after its last command, a thread of the device
+    /// may free it and wait for itself. Commands on other queues then hang.
     ///
     /// Seen on Intel CPU 2026.2.
     out_of_order_release_stops_device: IntelCpu,

@@ -90,10 +90,7 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("out_of_order_release_stops_device", |state, call| {
         call.command == "clReleaseCommandQueue" && {
             let queue = call.get("command_queue");
-            is_out_of_order(state, queue)
-                && !state.calls.iter().any(|earlier| {
-                    earlier.command == "clFinish" && earlier.get("command_queue") == queue
-                })
+            is_out_of_order(state, queue) && state.pending.iter().any(|next| next.queue == queue)
         }
     }),
     ("out_of_order_wait_deadlocks", waits_for_out_of_order_queue),

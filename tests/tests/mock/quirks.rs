@@ -404,12 +404,13 @@ fn out_of_order_release_stops_device(mock: Mock) -> TestResult {
             let unordered = context.queue_on(&queue.device()?, flags)?;
             let mut buffer = context.buffer_from(&[0u8])?;
             unordered.fill(&mut buffer, .., 7)?;
+            let raw = unordered.as_raw();
             drop(unordered);
-            ensure(
-                mock.pending().contains(&"clEnqueueFillBuffer"),
-                "the drop has waited",
-            )?;
-            assert_eq!(queue.read_vec(&buffer)?, [7]);
+            assert!(mock.pending().contains(&"clEnqueueFillBuffer"));
+            mock.complete();
+            queue.finish()?;
+            ensure(mock.references(raw) == 1, "it was released at once")?;
+            assert!(eventually(|| mock.references(raw) == 0));
             Ok(())
         },
     )

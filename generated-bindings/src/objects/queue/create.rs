@@ -1,6 +1,7 @@
 //! Creating queues.
 
 use super::QueueState;
+use super::late_release::{LateRelease, release_late};
 use super::properties::check_flags;
 #[cfg(feature = "cl20")]
 use crate::QueueProperties;
@@ -33,16 +34,38 @@ impl Context {
     /// Creates an in-order queue on the context's first device.
     #[inline]
     pub fn queue(&self) -> Result<Queue> {
-        self.queue_on(&self.cached_devices()[0], CommandQueueProperties::empty())
+        self.new_queue(
+            &self.cached_devices()[0],
+            CommandQueueProperties::empty(),
+            None,
+        )
     }
 
     /// Creates a queue on `device`: out of order, with profiling or on the device, as `flags` say.
     #[doc(alias = "clCreateCommandQueue")]
+    #[inline]
     pub fn queue_on(&self, device: &Device, flags: CommandQueueProperties) -> Result<Queue> {
+        self.new_queue(device, flags, self.late_release(flags))
+    }
+
+    #[inline]
+    fn late_release(&self, flags: CommandQueueProperties) -> Option<LateRelease> {
+        let is_needed = self.quirks().out_of_order_release_stops_device
+            && flags.contains(CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE)
+            && !super::is_on_device(flags);
+        is_needed.then_some(release_late)
+    }
+
+    fn new_queue(
+        &self,
+        device: &Device,
+        flags: CommandQueueProperties,
+        late_release: Option<LateRelease>,
+    ) -> Result<Queue> {
         let raw = (self.create_queue(device, flags))
             .map_err(|error| device.explain_queue(error, flags))?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
-        Ok(unsafe { self.own_queue(raw, device, flags) })
+        Ok(unsafe { self.own_queue(raw, device, flags, late_release) })
     }
 
     /// Creates a queue on `device` from a property list.
@@ -76,7 +99,7 @@ impl Context {
             properties.0.explain(error, std::slice::from_ref(device))
         })?;
         // SAFETY: the queue is new, was made from these values, and comes with one reference.
-        Ok(unsafe { self.own_queue(raw, device, flags) })
+        Ok(unsafe { self.own_queue(raw, device, flags, self.late_release(flags)) })
     }
 
     fn create_queue(
@@ -130,14 +153,13 @@ impl Context {
         raw: sys::cl_command_queue,
         device: &Device,
         flags: CommandQueueProperties,
+        late_release: Option<LateRelease>,
     ) -> Queue {
         self.dropped_queues().sweep();
         // SAFETY: the state goes into the handle of the queue that it describes.
         unsafe {
             let mut state = QueueState::new(raw.cast(), self.clone(), device.clone(), flags);
-            state.must_finish = self.quirks().out_of_order_release_stops_device
-                && !state.timeline.in_order
-                && !state.is_on_device;
+            state.late_release = late_release;
             Queue::own(self.cached_platform(), raw.cast(), state)
         }
     }
@@ -168,7 +190,7 @@ impl Context {
             device: device.clone(),
             is_on_device: false,
             is_service: true,
-            must_finish: false,
+            late_release: None,
             context: self.clone(),
         };
         let reference = Reference::held_by(self.cl(), service.as_raw().cast(), None);

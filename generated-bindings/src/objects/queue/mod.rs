@@ -2,6 +2,7 @@
 
 mod commands;
 mod create;
+mod late_release;
 mod marker;
 mod options;
 mod properties;
@@ -13,7 +14,7 @@ pub use options::{After, Borrows, Options, WithEvent};
 pub use scope::{Scope, Scoped, scope};
 
 use crate::objects::order::Timeline;
-use crate::objects::support::handle::{KeepAlive, Reference, State};
+use crate::objects::support::handle::{Reference, State};
 use crate::objects::support::info::raw_query;
 use crate::raw::error::refuse;
 use crate::{CommandQueueProperties, Context, Device, Platform, Queue, Result, sys};
@@ -26,8 +27,8 @@ pub(crate) struct QueueState {
     is_on_device: bool,
     /// Whether this wraps the context's service queue, whose timeline outlives it.
     is_service: bool,
-    /// Whether the driver's queue must be finished before its release, although its commands have ended.
-    must_finish: bool,
+    /// Only a program that can make an out-of-order queue compiles the function.
+    late_release: Option<late_release::LateRelease>,
     context: Context,
 }
 
@@ -54,7 +55,7 @@ impl QueueState {
             device,
             is_on_device: is_on_device(flags),
             is_service: false,
-            must_finish: false,
+            late_release: None,
             context,
         }
     }
@@ -93,20 +94,17 @@ impl State for QueueState {
         if self.is_service {
             return;
         }
-        let raw = reference.raw;
-        let mut queue: KeepAlive = Arc::new(reference);
-        if self.must_finish {
-            // SAFETY: this value's parent keeps the queue alive until after the call.
-            let finish = unsafe {
-                Reference::new(self.context.cl(), raw, |cl, queue| {
-                    cl.clFinish(queue.cast())
-                })
-            };
-            queue = Arc::new(finish.with_parent(Some(queue)));
+        let context = &self.context;
+        if let Some(release_late) = self.late_release {
+            let queue = release_late(context, reference);
+            context
+                .dropped_queues()
+                .close(&self.timeline, Some(queue.clone()));
+            context.order().user_events.defer_drop(queue);
+        } else {
+            context.dropped_queues().close(&self.timeline, None);
+            context.release_child(reference);
         }
-        let kept = self.must_finish.then(|| queue.clone());
-        self.context.dropped_queues().close(&self.timeline, kept);
-        self.context.order().user_events.defer_drop(queue);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::objects::support::handle::KeepAlive;
 use crate::objects::support::sync::lock;
 use crate::raw::error::refuse;
 use crate::{Result, sys};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,6 +17,9 @@ use std::time::{Duration, Instant};
 
 /// Some drivers never call back for a command that fails, so the thread also polls this often.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// How long [`drop_later`] keeps a value.
+const DELAY: Duration = Duration::from_secs(1);
 
 pub(crate) type Job = Box<dyn FnOnce() + Send>;
 pub(crate) type OnStatus = Box<dyn FnOnce(Result<()>) + Send>;
@@ -35,6 +38,8 @@ struct Work {
     /// A driver may call back late or never, so it gets a watch's key instead of a pointer.
     watches: BTreeMap<usize, Watch>,
     last_key: usize,
+    /// Each with the time from which it is dropped, the earliest first.
+    delayed: VecDeque<(Instant, KeepAlive)>,
 }
 
 // A static is never dropped, but without `ManuallyDrop` every program would compile the code for it.
@@ -43,6 +48,7 @@ static WORK: ManuallyDrop<Mutex<Work>> = ManuallyDrop::new(Mutex::new(Work {
     jobs: Vec::new(),
     watches: BTreeMap::new(),
     last_key: 0,
+    delayed: VecDeque::new(),
 }));
 static WORK_CHANGED: Condvar = Condvar::new();
 
@@ -77,7 +83,11 @@ fn wait_for_due_jobs() {
     let (done, is_done) = std::sync::mpsc::channel::<()>();
     post(Box::new(move || {
         poll_watches();
-        post(Box::new(move || drop(done)));
+        post(Box::new(move || {
+            // These drops would come while the driver is being unloaded.
+            std::mem::forget(std::mem::take(&mut lock(&WORK).delayed));
+            drop(done);
+        }));
     }));
     let _ = is_done.recv_timeout(PATIENCE);
 }
@@ -97,6 +107,7 @@ fn serve() {
         if last_poll.elapsed() >= POLL_INTERVAL {
             last_poll = Instant::now();
             jobs.push(Box::new(poll_watches));
+            jobs.push(Box::new(drop_delayed));
         }
         for job in jobs {
             // The panic hook has reported the panic. Dropping its payload could panic again.
@@ -114,7 +125,7 @@ fn wait_for_work() -> MutexGuard<'static, Work> {
     if !work.jobs.is_empty() {
         return work;
     }
-    let timeout = if work.watches.is_empty() {
+    let timeout = if work.watches.is_empty() && work.delayed.is_empty() {
         Duration::MAX
     } else {
         POLL_INTERVAL
@@ -205,6 +216,28 @@ pub(crate) fn drop_after(event: &RawEvent, value: KeepAlive) {
     if watch(event, sys::CL_COMPLETE, Box::new(closure)).is_err() {
         let _ = event.wait_until_ended();
     }
+}
+
+/// Drops `value` on the thread after a delay, or at once if the thread cannot start.
+#[inline]
+pub(crate) fn drop_later(value: KeepAlive) {
+    if start().is_ok() {
+        lock(&WORK)
+            .delayed
+            .push_back((Instant::now() + DELAY, value));
+        WORK_CHANGED.notify_one();
+    }
+}
+
+#[inline]
+fn drop_delayed() {
+    let mut work = lock(&WORK);
+    let count = work
+        .delayed
+        .partition_point(|(time, _)| *time <= Instant::now());
+    let due = Vec::from_iter(work.delayed.drain(..count));
+    drop(work);
+    drop(due);
 }
 
 type Destructor<T> = unsafe extern "system" fn(*mut T, *mut c_void);

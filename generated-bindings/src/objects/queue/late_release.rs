@@ -1,0 +1,33 @@
+//! Releases a queue a while after its last command has ended.
+//!
+//! On some drivers, the thread that has run a command still holds its queue when the event is complete,
+//! and hangs if that is the last reference. No call waits for the thread to let go, not even `clFinish`.
+
+use crate::Context;
+use crate::objects::support::handle::{KeepAlive, Kind, Reference};
+use crate::objects::wait::callback;
+use std::sync::Arc;
+
+/// Takes the reference to a dropped queue. The result must be kept until the queue's commands have ended.
+pub(super) type LateRelease = fn(&Context, Reference) -> KeepAlive;
+
+struct DropsLater(KeepAlive);
+
+impl Drop for DropsLater {
+    #[inline]
+    fn drop(&mut self) {
+        callback::drop_later(self.0.clone());
+    }
+}
+
+#[inline]
+pub(super) fn release_late(context: &Context, queue: Reference) -> KeepAlive {
+    let cl = context.cl();
+    // The context holds its dropped queues, so they can hold only the driver's context.
+    // SAFETY: the context is live, and the retain makes the reference that is released.
+    let retained = unsafe {
+        let retained = cl.clRetainContext(context.as_raw());
+        retained.map(|()| Reference::new(cl, context.as_raw().cast(), Context::release))
+    };
+    Arc::new(DropsLater(Arc::new((queue, retained.ok()))))
+}
