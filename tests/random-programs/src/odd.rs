@@ -30,7 +30,8 @@ pub enum OddCall {
 #[rustfmt::skip]
 pub enum ProgramCall {
     Build { program: usize, options: String },
-    Compile { program: usize, options: String, header: Option<usize> },
+    /// The header is a program, with the length of its name.
+    Compile { program: usize, options: String, header: Option<(usize, usize)> },
     Link { programs: Vec<usize>, options: String },
     CloneThroughBinaries { program: usize },
     Kernels { program: usize },

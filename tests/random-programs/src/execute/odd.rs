@@ -164,7 +164,8 @@ fn program_call(context: &Context, programs: &mut Vec<Program>, call: &ProgramCa
             ref options,
             header,
         } => {
-            let headers = Vec::from_iter(header.map(|header| ("header.h", at(header))));
+            let name = "h".repeat(header.map_or(0, |(_, len)| len));
+            let headers = Vec::from_iter(header.map(|(header, _)| (&*name, at(header))));
             at(program).compile(&[], options, &headers)?;
         }
         ProgramCall::Link {

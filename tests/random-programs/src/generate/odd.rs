@@ -74,7 +74,11 @@ impl Generator<'_> {
                 size: self.odd_size(),
             },
             4 => OddCall::Pipe {
-                packets: self.odd_size(),
+                packets: if self.one_in(4) {
+                    u32::MAX as usize >> self.rng.u32(..2)
+                } else {
+                    self.odd_size()
+                },
             },
             5 => OddCall::ImageFormats { flags, object_type },
             6 => OddCall::Sampler {
@@ -129,7 +133,9 @@ impl Generator<'_> {
             2..5 => ProgramCall::Compile {
                 program,
                 options,
-                header: self.one_in(3).then(|| self.program_index()),
+                header: self
+                    .one_in(3)
+                    .then(|| (self.program_index(), self.choose(&[0, 8, 8, 300, 5000]))),
             },
             5..8 => ProgramCall::Link {
                 programs: (0..self.choose(&[0, 1, 1, 1, 2, 2]))
