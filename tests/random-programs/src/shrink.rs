@@ -7,7 +7,7 @@ use crate::operation::Operation;
 use std::time::{Duration, Instant};
 
 /// A program that fails only now and then runs this often in each child.
-const REPEATS: [usize; 5] = [1, 1, 1, 30, 300];
+const REPEATS: [usize; 7] = [1, 1, 1, 1, 1, 30, 300];
 /// Many candidates hang, so they get only a part of the time that the first failure had.
 const HANG_LIMIT_DIVISOR: u32 = 10;
 

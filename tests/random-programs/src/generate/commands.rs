@@ -206,7 +206,7 @@ impl Generator<'_> {
     pub(super) fn print(&mut self) -> Option<Command> {
         Some(Command::Print {
             kernel: self.kernel("print")?,
-            delay: 10 * self.delay(),
+            delay: self.choose(&[0, 2_000_000]),
         })
     }
 

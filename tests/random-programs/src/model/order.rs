@@ -139,9 +139,8 @@ impl Model {
         self.check_claims(accesses)?;
         let is_mapped = accesses.iter().any(|access| self.is_mapped(access));
         // A command in several parts can be refused after its first, which then holds up its queue.
-        require(!is_mapped || self.in_the_way(&event.held_up_by).is_empty())?;
+        require(!(blocks || is_mapped) || self.in_the_way(&event.held_up_by).is_empty())?;
         refuse_if(is_behind_failure || is_mapped)?;
-        require(!blocks || self.in_the_way(&event.held_up_by).is_empty())?;
         Ok(event)
     }
 
