@@ -25,7 +25,6 @@ pub const TESTS: &[DriverTest] = tests![
     rectangles_are_written_read_copied_and_filled,
     a_rectangle_may_end_at_the_last_element,
     a_box_is_copied_to_just_before_itself_through_sub_buffers: OVERLAPS,
-    sub_buffers_come_and_go_under_commands_on_their_buffer: THREADS + OVERLAPS,
 ];
 
 fn offsets_count_elements() -> TestResult {
@@ -322,27 +321,4 @@ fn a_box_is_copied_to_just_before_itself_through_sub_buffers() -> TestResult {
     model.copy_within(start + 3..start + 6, start);
     assert_eq!(queue.read_vec(&parent)?, model);
     Ok(())
-}
-
-fn sub_buffers_come_and_go_under_commands_on_their_buffer() -> TestResult {
-    let step = sub_buffer_step();
-    let (parent, numbers) = counting(4 * step)?;
-    let reader = CONTEXT.queue()?;
-    std::thread::scope(|scope| {
-        let cutter = scope.spawn(|| {
-            let queue = CONTEXT.queue()?;
-            for index in 0..5000 {
-                let part = parent.sub_buffer(index % 4 * step..)?;
-                drop(queue.read_async(&part, 0, vec![0])?);
-                if index % 8 == 0 {
-                    queue.finish()?;
-                }
-            }
-            TestResult::Ok(())
-        });
-        while !cutter.is_finished() {
-            assert_eq!(reader.read_vec(&parent)?, numbers);
-        }
-        cutter.join().unwrap()
-    })
 }

@@ -706,21 +706,21 @@ fn a_buffer_image_is_copied_within_its_allocation() -> TestResult {
 fn images_may_be_dropped_under_a_launch() -> TestResult {
     let queue = CONTEXT.queue()?;
     let mut out = CONTEXT.buffer_zeroed::<Uint4>(6)?;
-    let [a, b, c, d, e, f] = SHAPES.map(|shape| shape.numbered(100).unwrap().0);
-    launch!(
-        queue,
-        kernel("add_slowly"),
-        1,
-        (&mut counting(1)?.0, 1000u32)
-    )?;
-    launch!(queue, kernel("peek"), 1, (&mut out, &a, &b, &c, &d, &e, &f))?;
-    drop([a, b, c, d, e, f]);
-    // These take the place of what has been freed.
-    let _others = SHAPES.map(|shape| shape.numbered(0));
-    let reds = [101, 115, 101, 115, 150, 150];
-    assert_eq!(
-        queue.read_vec(&out)?,
-        reds.map(|red| Uint4::new([red, 0, 0, 0]))
-    );
+    // The allocator gives a freed image's memory out again only after a few rounds.
+    for _ in 0..20 {
+        let [a, b, c, d, e, f] = SHAPES.map(|shape| shape.numbered(100).unwrap().0);
+        let peek = kernel("peek");
+        let (mut busy, _) = counting(1)?;
+        launch!(queue, kernel("add_slowly"), 1, (&mut busy, 1_000_000u32))?;
+        launch!(queue, peek, 1, (&mut out, &a, &b, &c, &d, &e, &f))?;
+        drop([a, b, c, d, e, f]);
+        // These take the place of what has been freed.
+        let _others = SHAPES.map(|shape| shape.numbered(0));
+        let reds = [101, 115, 101, 115, 150, 150];
+        assert_eq!(
+            queue.read_vec(&out)?,
+            reds.map(|red| Uint4::new([red, 0, 0, 0]))
+        );
+    }
     Ok(())
 }

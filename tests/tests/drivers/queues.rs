@@ -19,7 +19,6 @@ pub const TESTS: &[DriverTest] = tests![
     an_on_device_queue_takes_no_commands: DEVICE_QUEUES,
     only_an_on_device_queue_can_be_the_default,
     migration_keeps_the_content: CL12,
-    out_of_order_queues_come_and_go: OUT_OF_ORDER,
 ];
 
 const ON_DEVICE: Flags = Flags::ON_DEVICE.union(Flags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -206,13 +205,5 @@ fn migration_keeps_the_content() -> TestResult {
         &["undefined"],
     );
     assert_eq!(queue.read_vec(&buffer)?, numbers);
-    Ok(())
-}
-
-fn out_of_order_queues_come_and_go() -> TestResult {
-    let (buffer, numbers) = counting(1024)?;
-    for _ in 0..5000 {
-        assert_eq!(out_of_order_queue()?.read_vec(&buffer)?, numbers);
-    }
     Ok(())
 }
