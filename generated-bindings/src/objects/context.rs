@@ -12,7 +12,11 @@ use crate::objects::wait::listener::{Listener, Notify};
 use crate::raw::error::refuse;
 use crate::{Context, ContextProperties, Device, DeviceType, Platform, Result, sys};
 use std::ffi::c_void;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
+
+/// The process that last wrapped a context, or zero. No other has work to do at its exit.
+pub(crate) static PROCESS_WITH_CONTEXTS: AtomicU32 = AtomicU32::new(0);
 
 pub(crate) struct ContextState {
     /// Never empty.
@@ -46,6 +50,7 @@ impl State for ContextState {
         if devices.is_empty() {
             return refuse!(BadReply, "the driver reports a context without devices");
         }
+        PROCESS_WITH_CONTEXTS.store(std::process::id(), Relaxed);
         Ok(Self {
             devices,
             order: Arc::new(ContextOrder::new(

@@ -6,11 +6,14 @@
 //!
 //! This is for Linux only. Windows ends the driver's threads before it runs any such code.
 
+use crate::objects::context::PROCESS_WITH_CONTEXTS;
 use crate::objects::queue::QueueState;
 use crate::objects::state::ContextState;
 use crate::objects::support::handle::Handle;
+use crate::objects::support::sync::spawn;
 use crate::objects::wait::callback;
 use crate::{Context, Queue};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Gives the main thread its guard before `main` starts, since that thread may never call clbind.
 #[used]
@@ -29,7 +32,12 @@ struct Guard;
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        finish_commands();
+        // A driver's own thread-locals may be gone from this thread, so a new one makes the calls.
+        if PROCESS_WITH_CONTEXTS.load(Relaxed) == std::process::id()
+            && let Ok(thread) = spawn("clbind-exit", Box::new(finish_commands))
+        {
+            let _ = thread.join();
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::{RawEvent, check_status};
 use crate::objects::support::handle::KeepAlive;
-use crate::objects::support::sync::lock;
+use crate::objects::support::sync::{lock, spawn};
 use crate::raw::error::refuse;
 use crate::{Result, sys};
 use std::collections::{BTreeMap, VecDeque};
@@ -57,8 +57,7 @@ static WORK_CHANGED: Condvar = Condvar::new();
 pub(super) fn start() -> Result<()> {
     let mut work = lock(&WORK);
     if work.catch_up.is_none() {
-        let builder = std::thread::Builder::new().name("clbind-callbacks".into());
-        if let Err(error) = builder.spawn(serve) {
+        if let Err(error) = spawn("clbind-callbacks", Box::new(serve)) {
             let refused = refuse!(System, "the callback thread could not be started: {error}");
             return refused.map_err(|refusal| refusal.caused_by(error));
         }

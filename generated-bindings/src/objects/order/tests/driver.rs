@@ -99,15 +99,20 @@ impl Driver {
         self.queue_on(0, true)
     }
 
-    pub(super) fn queue_on(&self, device: usize, in_order: bool) -> Arc<Timeline> {
+    pub(super) fn raw_queue(&self, in_order: bool) -> sys::cl_command_queue {
         let mut state = self.state();
         let handle = Box::into_raw(Box::new(Object(self.clone(), state.in_order.len())));
         state.in_order.push(in_order);
+        handle.cast()
+    }
+
+    pub(super) fn queue_on(&self, device: usize, in_order: bool) -> Arc<Timeline> {
+        let handle = self.raw_queue(in_order);
         // SAFETY: the handle is never freed.
         unsafe {
             Timeline::new(
                 self.context.clone(),
-                handle.cast(),
+                handle,
                 std::ptr::without_provenance_mut(device),
                 in_order,
             )

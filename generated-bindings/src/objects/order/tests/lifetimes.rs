@@ -1,8 +1,9 @@
 //! How long events, queues and deferred values are kept.
 
-use super::super::{Completion, DroppedQueues};
+use super::super::{Completion, DroppedQueues, ServiceQueue};
 use super::driver::{Driver, command};
 use crate::objects::quirks::Quirks;
+use crate::objects::support::handle::Reference;
 use std::sync::Arc;
 
 #[test]
@@ -208,4 +209,55 @@ fn only_an_out_of_order_queue_of_a_faulty_driver_is_polled() {
             has_quirk && !in_order
         );
     }
+}
+
+#[test]
+fn a_later_event_stands_in_for_one_that_has_failed() {
+    let driver = Driver::new();
+    let queue = driver.queue();
+    let [_, failed, last] = [(); 3].map(|()| queue.submit_ordered(&[], &[], &mut command).unwrap());
+    driver.fail(1);
+    for _ in 0..2 {
+        let event = queue.lock().event_for(failed.index).unwrap();
+        assert_eq!(event.map(|event| event.as_raw()), Some(last.event.as_raw()));
+    }
+}
+
+#[test]
+fn a_dropped_queue_whose_last_command_has_failed_is_not_waited_for() {
+    let driver = Driver::new();
+    let queue = driver.queue();
+    let memory = driver.memory(8);
+    let write = driver.submit(&queue, memory.write());
+    let dropped = DroppedQueues::new();
+    dropped.close(&queue, None);
+    driver.fail(write);
+    assert_eq!(
+        driver.wait_list(driver.submit(&driver.queue(), memory.read())),
+        []
+    );
+}
+
+#[test]
+fn an_out_of_order_queue_that_has_finished_is_dropped_without_a_marker() {
+    let driver = Driver::new();
+    let queue = driver.queue_on(0, false);
+    queue.submit_ordered(&[], &[], &mut command).unwrap();
+    driver.finish(&queue);
+    DroppedQueues::new().close(&queue, None);
+    assert_eq!(driver.kinds(), ["command"]);
+}
+
+#[test]
+fn dropping_a_service_queue_waits_for_its_commands() {
+    let driver = Driver::new();
+    let raw = driver.raw_queue(true);
+    let device = std::ptr::without_provenance_mut(8);
+    let reference = Reference::held_by(driver.context.cl.get(), raw.cast(), None);
+    // SAFETY: the queue is in order, and is never freed.
+    let service = unsafe { ServiceQueue::new(driver.context.clone(), reference, device) };
+    assert_eq!((service.as_raw(), service.device()), (raw, device));
+    let id = driver.submit(&service.timeline, driver.memory(8).write());
+    drop(service);
+    assert_eq!(driver.state().commands[id].status, 0);
 }

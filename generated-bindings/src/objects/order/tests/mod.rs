@@ -14,6 +14,8 @@ mod grants;
 #[cfg(not(loom))]
 mod lifetimes;
 #[cfg(not(loom))]
+mod markers;
+#[cfg(not(loom))]
 mod structures;
 #[cfg(not(loom))]
 mod zeroing;

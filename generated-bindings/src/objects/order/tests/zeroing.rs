@@ -170,3 +170,13 @@ fn a_raw_handle_waits_for_the_first_write_once() {
     let _locked = memory.lock_history();
     memory.initialize_now().unwrap();
 }
+
+#[test]
+fn another_queue_earns_a_grant_once_the_zeroing_has_completed() {
+    let driver = Driver::new();
+    let [first, second] = [driver.queue(), driver.queue()];
+    let (memory, _) = driver.zeroed_memory(64, &driver.queue());
+    driver.submit(&first, memory.read());
+    driver.finish(&first);
+    assert!((0..20).any(|_| driver.is_direct(&second, memory.read())));
+}

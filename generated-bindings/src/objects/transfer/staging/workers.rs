@@ -1,8 +1,8 @@
 //! Threads that sleep until there is a job to share.
 
-use crate::objects::support::sync::lock;
+use crate::objects::support::sync::{lock, spawn};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{Builder, JoinHandle};
+use std::thread::JoinHandle;
 
 type Job<'a> = dyn Fn() + Sync + 'a;
 
@@ -49,10 +49,8 @@ impl Workers {
         };
         while workers.threads.len() < size {
             let shared = workers.shared.clone();
-            let builder = Builder::new().name(String::from("clbind-staging"));
-            workers
-                .threads
-                .push(builder.spawn(move || shared.serve()).ok()?);
+            let thread = spawn("clbind-staging", Box::new(move || shared.serve()));
+            workers.threads.push(thread.ok()?);
         }
         Some(workers)
     }
