@@ -58,6 +58,7 @@
 //! | `trace` | Every OpenCL call, logged through the `log` crate |
 //! | `link` | Links the OpenCL library, instead of loading it when it is first needed |
 
+#![warn(missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // Links are checked with the default features and with all. With fewer, some have no target.
 #![cfg_attr(not(feature = "cl31"), allow(rustdoc::broken_intra_doc_links))]
