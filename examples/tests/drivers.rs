@@ -4,6 +4,8 @@
 
 use clbind_tests::{DriverTest, TestResult, needs::*, tests};
 
+#[path = "../array.rs"]
+mod array;
 #[path = "../blur.rs"]
 mod blur;
 #[path = "../hash_search.rs"]
@@ -20,6 +22,7 @@ mod saxpy;
 mod svm;
 
 const TESTS: &[DriverTest] = tests![
+    array_example: THREADS,
     blur_example: IMAGES,
     hash_search_example,
     matrix_product_example,
@@ -31,6 +34,10 @@ const TESTS: &[DriverTest] = tests![
 
 fn main() -> std::process::ExitCode {
     clbind_tests::run_on_driver(&[TESTS])
+}
+
+fn array_example() -> TestResult {
+    Ok(array::main()?)
 }
 
 fn blur_example() -> TestResult {

@@ -33,15 +33,16 @@
 //! | Find a device and query it | [`Device`], [`Platform`] |
 //! | Create memory, programs and queues | [`Context`] |
 //! | Write, read, copy, fill, map and launch | [`Queue`], which derefs to [`Commands`] |
-//! | Hold data on the device | [`Buffer`], [`Image`], [`Svm`]; [`Float4`] and the other vectors |
+//! | Hold data on the device | [`Buffer`], [`Image`], [`Svm`]; [`Float4`] and the rest of [`vector`] |
 //! | Build code and pass it arguments | [`Sources`], [`Program`], [`Kernel`], [`KernelArg`], [`NdRange`] |
 //! | Wait, await or profile | [`Event`], [`Transfer`], [`scope`] |
 //! | Handle a failure | [`Error`], [`ErrorKind`], [`ErrorCode`] |
 //! | Use an extension | [`Extension`], [`Device::supports`], [`ext`] |
 //! | Call the C API | [`sys`], [`Platform::functions`] |
 //!
-//! Most other types are C's enumerations, flags and structs, under their C names less `cl_`. To find
-//! a counterpart, search for the C name: `clEnqueueReadBuffer`, `CL_DEVICE_NAME`, `cl_mem_flags`.
+//! C's enumerations and flags are in [`groups`], under their C names less `cl_`. They can also be
+//! imported from the crate's root, as can the structs, property lists and vectors. To find a counterpart,
+//! search for the C name: `clEnqueueReadBuffer`, `CL_DEVICE_NAME`, `cl_mem_flags`.
 //!
 //! # Features
 //!
@@ -79,3 +80,13 @@ pub use objects::{
 #[rustfmt::skip]
 mod generated;
 pub use generated::*;
+
+// The items of these modules can be imported from the root too, where the docs do not list them.
+#[doc(hidden, no_inline)]
+pub use generated::groups::*;
+#[cfg(feature = "cl11")]
+#[doc(hidden, no_inline)]
+pub use {
+    generated::{lists::*, structs::*},
+    objects::{arguments::*, options::*, vector::*},
+};

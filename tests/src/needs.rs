@@ -39,6 +39,7 @@ needs! {
     CL21: "OpenCL 2.1", |driver| driver.is_at_least(2, 1);
     CL30: "OpenCL 3.0", |driver| driver.is_at_least(3, 0);
     CL31: "OpenCL 3.1", |driver| driver.is_at_least(3, 1);
+    THREADS: "a thread-safe driver", |driver| !driver.text(CL_DEVICE_VERSION).contains("Oclgrind");
     IMAGES: "images", |driver| driver.number(CL_DEVICE_IMAGE_SUPPORT) != 0;
     DOUBLES: "double precision", |driver| driver.advertises("cl_khr_fp64");
     HALVES: "half precision", |driver| driver.advertises("cl_khr_fp16");

@@ -10,8 +10,7 @@
 
 pub mod sys;
 mod calls;
-mod groups;
-pub use self::groups::*;
+pub mod groups;
 mod enum_name;
 pub use self::enum_name::*;
 mod extensions;
@@ -25,12 +24,8 @@ mod getters;
 #[cfg(feature = "cl11")]
 mod describe;
 #[cfg(feature = "cl11")]
-mod structs;
+pub mod structs;
 #[cfg(feature = "cl11")]
-pub use self::structs::*;
-#[cfg(feature = "cl11")]
-mod lists;
-#[cfg(feature = "cl11")]
-pub use self::lists::*;
+pub mod lists;
 #[cfg(feature = "cl11")]
 pub mod ext;

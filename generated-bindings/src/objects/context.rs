@@ -308,3 +308,12 @@ impl Context {
         Ok(())
     }
 }
+
+impl std::fmt::Debug for ContextBuilder {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ContextBuilder")
+            .field("properties", &self.properties)
+            .finish_non_exhaustive()
+    }
+}

@@ -157,3 +157,10 @@ fn nothing_found(problem: &str, devices: &[Device]) -> Result<Error> {
         format_args!("{problem}. Found:{list}"),
     ))
 }
+
+impl std::fmt::Debug for Device {
+    #[inline]
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        super::platform::debug_named(f, "Device", self.name(), self.0.raw())
+    }
+}

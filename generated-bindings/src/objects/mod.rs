@@ -44,7 +44,7 @@ mod program;
 mod queue;
 mod sampler;
 pub(crate) mod state;
-mod vector;
+pub mod vector;
 
 mod ext;
 
@@ -52,19 +52,28 @@ pub use {
     bytemuck,
     context::ContextBuilder,
     describe::QueryValue,
-    event::{AsEvent, EventList, Profile, UserEvent},
+    event::{Profile, UserEvent},
     image::{Image, ImageRegion, ImageShape, MappedImage, MappedImageMut},
-    kernel::{
-        Arg, ArgList, AsKernelArg, AsKernelArgs, Bytes, Dimensions, Kernel, KernelArg, KernelArgs,
-        Local, NdRange, Nullable, WorkSize,
-    },
+    kernel::{Kernel, KernelArg, Local, NdRange},
     memory::{Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Storage, Transfer},
     program::Sources,
-    queue::{After, Borrows, Commands, Options, Scope, Scoped, WithEvent, scope},
+    queue::{Commands, scope},
     support::platform::Platform,
     transfer::Staging,
-    vector::*,
 };
+
+/// What a launch takes besides a kernel. Each is also at the crate's root.
+pub mod arguments {
+    pub use super::kernel::{
+        Arg, ArgList, AsKernelArg, AsKernelArgs, Bytes, Dimensions, KernelArgs, Nullable, WorkSize,
+    };
+}
+
+/// The options of [`Commands`], and wait lists. Each is also at the crate's root.
+pub mod options {
+    pub use super::event::{AsEvent, EventList};
+    pub use super::queue::{After, Borrows, Options, Scope, Scoped, WithEvent};
+}
 
 #[cfg(feature = "cache")]
 pub use cache::{CacheOutcome, ProgramCache};

@@ -122,6 +122,20 @@ pub(super) fn is_invalid_type(error: &Error) -> bool {
 impl fmt::Debug for Platform {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Platform({:p})", self.as_raw())
+        debug_named(f, "Platform", self.name(), self.as_raw().cast())
+    }
+}
+
+/// Writes `Kind("name", address)`, without the name if the driver gives none.
+#[inline]
+pub(super) fn debug_named(
+    f: &mut fmt::Formatter<'_>,
+    kind: &str,
+    name: Result<String>,
+    raw: *mut std::ffi::c_void,
+) -> fmt::Result {
+    match name {
+        Ok(name) => write!(f, "{kind}({name:?}, {raw:p})"),
+        Err(_) => write!(f, "{kind}({raw:p})"),
     }
 }

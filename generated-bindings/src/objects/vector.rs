@@ -1,4 +1,6 @@
 //! OpenCL C's vector types, with the size and alignment that they have on the device.
+//!
+//! Each is also at the crate's root.
 
 use bytemuck::{Pod, Zeroable};
 use std::any::TypeId;
@@ -40,7 +42,7 @@ mod sealed {
 
     macro_rules! alignments {
     ($($name:ident = $bytes:literal)*) => {$(
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug)]
         #[repr(align($bytes))]
         pub struct $name;
     )*};

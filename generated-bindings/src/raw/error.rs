@@ -61,6 +61,7 @@ pub enum ErrorKind {
 
 /// Why a program failed on one device.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DeviceReport {
     /// The device's name.
     pub device: String,

@@ -38,6 +38,8 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
     let zeroing_note = (key == "cl_mem").then(|| {
         doc("\nIf the memory has yet to be zeroed, this does that first and waits. It gives null if zeroing fails.")
     });
+    // A device prints its name, which `objects/device.rs` asks the driver for.
+    let debug = (key != "cl_device_id").then(|| quote!(Debug,));
     let aliases = handle.counting.iter().flatten();
     let contract = safety(&format!(
         "`raw` must be null, which is an error, or a live `{key}` of `platform`.{outlives}"
@@ -46,7 +48,7 @@ pub(super) fn handle(cx: &Context, key: &str, handle: &Handle, cfg: TokenStream)
         #docs
         #(#[doc(alias = #aliases)])*
         #cfg
-        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, #debug PartialEq, Eq, Hash)]
         pub struct #name(pub(crate) handle::Handle<#state>);
 
         #cfg

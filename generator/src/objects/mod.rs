@@ -67,8 +67,8 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
     layout.spread(
         topic(
             "structs",
-            "A typed counterpart for each C struct.",
-            Export::Flat,
+            "A typed counterpart for each C struct. Each is also at the crate's root.",
+            Export::Module,
         ),
         records.collect(),
         TokenStream::new,
@@ -80,8 +80,8 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
     layout.spread(
         topic(
             "lists",
-            "A builder for each kind of property list.",
-            Export::Flat,
+            "A builder for each kind of property list. Each is also at the crate's root.",
+            Export::Module,
         ),
         lists.collect(),
         TokenStream::new,

@@ -45,6 +45,13 @@ pub(super) fn table(cx: &Context) -> TokenStream {
         /// The name and origin of each field of [`Functions`], in order.
         const COMMANDS: &[(&CStr, Origin)] = &[#(#rows),*];
 
+        impl core::fmt::Debug for Functions {
+            #[inline]
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct("Functions").finish_non_exhaustive()
+            }
+        }
+
         impl Functions {
             /// Fills each slot with the address that `lookup` gives for its name.
             ///

@@ -102,8 +102,8 @@ pub(crate) fn add<'a>(cx: &'a Context<'a>, layout: &mut Layout<'a>) {
     layout.spread(
         topic(
             "groups",
-            "A type for each group of constants.",
-            Export::Flat,
+            "A type for each group of constants: the enumerations and flags. Each is also at the crate's root.",
+            Export::Module,
             imports,
         ),
         groups.collect(),

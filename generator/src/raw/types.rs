@@ -36,13 +36,14 @@ pub(super) fn definition(cx: &Context, name: &str, ty: &TypeDef, cfg: TokenStrea
             let mut scope = Scope::default();
             let slots = slots.iter().map(|slot| scope.claim_ident(slot));
             quote! {
-                #[derive(Clone, Copy)]
+                #[derive(Clone, Copy, Debug)]
                 #[repr(C)]
                 #[allow(missing_docs)]
                 pub struct #name { #(pub #slots: *mut c_void),* }
             }
         }
         Definition::Opaque => quote! {
+            #[derive(Debug)]
             #[repr(C)]
             pub struct #name { _opaque: [u8; 0] }
         },
@@ -57,7 +58,7 @@ pub(super) fn definition(cx: &Context, name: &str, ty: &TypeDef, cfg: TokenStrea
                 Literal::usize_unsuffixed(*size),
             );
             quote! {
-                #[derive(Clone, Copy)]
+                #[derive(Clone, Copy, Debug)]
                 #[repr(C, align(#size))]
                 pub struct #name {
                     /// The components. A vector of three has a fourth as padding.

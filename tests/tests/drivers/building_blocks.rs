@@ -24,6 +24,7 @@ pub const TESTS: &[DriverTest] = tests![
     a_range_is_rounded_up_to_its_groups,
     a_required_size_is_used_when_none_is_given,
     objects_are_wrapped_from_their_handles_alone,
+    devices_and_platforms_print_their_names,
 ];
 
 fn build(source: &str) -> Result<Kernel> {
@@ -327,5 +328,12 @@ fn objects_are_wrapped_from_their_handles_alone() -> TestResult {
         ErrorKind::InvalidInput,
         &["null"],
     );
+    Ok(())
+}
+
+fn devices_and_platforms_print_their_names() -> TestResult {
+    let platform = DEVICE.platform()?;
+    assert!(format!("{:?}", *DEVICE).contains(&DEVICE.name()?));
+    assert!(format!("{platform:?}").contains(&platform.name()?));
     Ok(())
 }

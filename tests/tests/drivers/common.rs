@@ -11,6 +11,7 @@ use clbind::{
     Buffer, CommandQueueProperties, Context, Device, Error, ErrorKind, Kernel, Program, Queue,
     Result,
 };
+pub use clbind_tests::needs::THREADS;
 use clbind_tests::{TestResult, needs::Need};
 
 pub static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::preferred().unwrap());
@@ -22,8 +23,6 @@ pub static PROGRAM: LazyLock<Program> =
 pub static STARTING_VARIABLES: LazyLock<Vec<(OsString, OsString)>> =
     LazyLock::new(|| env::vars_os().collect());
 
-/// Oclgrind has no locks.
-pub const THREADS: Need = Need::new("a thread-safe driver", |_| !is_on("Oclgrind"));
 /// Oclgrind lets some mistakes pass, and ends the process on others.
 pub const STRICT: Need = Need::new("a driver that refuses what the specification does", |_| {
     !is_on("Oclgrind")

@@ -12,7 +12,7 @@ use crate::{Result, Version};
 #[doc(alias = "cl_device_id")]
 #[doc(alias = "clRetainDevice")]
 #[doc(alias = "clReleaseDevice")]
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Device(pub(crate) handle::Handle<()>);
 
 impl Device {

@@ -166,7 +166,7 @@ pub type cl_khronos_vendor_id = sys::cl_uint;
 pub type cl_mem_alloc_flags_img = sys::cl_bitfield;
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct cl_icd_dispatch {
@@ -341,61 +341,70 @@ pub struct cl_buffer_region {
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_platform_id {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_device_id {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_context {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_command_queue {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_mem {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_program {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_kernel {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_event {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_sampler {
     _opaque: [u8; 0],
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(2))]
 pub struct cl_char2 {
     /// The components. A vector of three has a fourth as padding.
@@ -403,7 +412,7 @@ pub struct cl_char2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_char3 {
     /// The components. A vector of three has a fourth as padding.
@@ -411,7 +420,7 @@ pub struct cl_char3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_char4 {
     /// The components. A vector of three has a fourth as padding.
@@ -419,7 +428,7 @@ pub struct cl_char4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_char8 {
     /// The components. A vector of three has a fourth as padding.
@@ -427,7 +436,7 @@ pub struct cl_char8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_char16 {
     /// The components. A vector of three has a fourth as padding.
@@ -435,7 +444,7 @@ pub struct cl_char16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(2))]
 pub struct cl_uchar2 {
     /// The components. A vector of three has a fourth as padding.
@@ -443,7 +452,7 @@ pub struct cl_uchar2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_uchar3 {
     /// The components. A vector of three has a fourth as padding.
@@ -451,7 +460,7 @@ pub struct cl_uchar3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_uchar4 {
     /// The components. A vector of three has a fourth as padding.
@@ -459,7 +468,7 @@ pub struct cl_uchar4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_uchar8 {
     /// The components. A vector of three has a fourth as padding.
@@ -467,7 +476,7 @@ pub struct cl_uchar8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_uchar16 {
     /// The components. A vector of three has a fourth as padding.
@@ -475,7 +484,7 @@ pub struct cl_uchar16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_short2 {
     /// The components. A vector of three has a fourth as padding.
@@ -483,7 +492,7 @@ pub struct cl_short2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_short3 {
     /// The components. A vector of three has a fourth as padding.
@@ -491,7 +500,7 @@ pub struct cl_short3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_short4 {
     /// The components. A vector of three has a fourth as padding.
@@ -499,7 +508,7 @@ pub struct cl_short4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_short8 {
     /// The components. A vector of three has a fourth as padding.
@@ -507,7 +516,7 @@ pub struct cl_short8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_short16 {
     /// The components. A vector of three has a fourth as padding.
@@ -515,7 +524,7 @@ pub struct cl_short16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_ushort2 {
     /// The components. A vector of three has a fourth as padding.
@@ -523,7 +532,7 @@ pub struct cl_ushort2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_ushort3 {
     /// The components. A vector of three has a fourth as padding.
@@ -531,7 +540,7 @@ pub struct cl_ushort3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_ushort4 {
     /// The components. A vector of three has a fourth as padding.
@@ -539,7 +548,7 @@ pub struct cl_ushort4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_ushort8 {
     /// The components. A vector of three has a fourth as padding.
@@ -547,7 +556,7 @@ pub struct cl_ushort8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_ushort16 {
     /// The components. A vector of three has a fourth as padding.
@@ -555,7 +564,7 @@ pub struct cl_ushort16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct cl_half2 {
     /// The components. A vector of three has a fourth as padding.
@@ -563,7 +572,7 @@ pub struct cl_half2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_half3 {
     /// The components. A vector of three has a fourth as padding.
@@ -571,7 +580,7 @@ pub struct cl_half3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_half4 {
     /// The components. A vector of three has a fourth as padding.
@@ -579,7 +588,7 @@ pub struct cl_half4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_half8 {
     /// The components. A vector of three has a fourth as padding.
@@ -587,7 +596,7 @@ pub struct cl_half8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_half16 {
     /// The components. A vector of three has a fourth as padding.
@@ -595,7 +604,7 @@ pub struct cl_half16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_int2 {
     /// The components. A vector of three has a fourth as padding.
@@ -603,7 +612,7 @@ pub struct cl_int2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_int3 {
     /// The components. A vector of three has a fourth as padding.
@@ -611,7 +620,7 @@ pub struct cl_int3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_int4 {
     /// The components. A vector of three has a fourth as padding.
@@ -619,7 +628,7 @@ pub struct cl_int4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_int8 {
     /// The components. A vector of three has a fourth as padding.
@@ -627,7 +636,7 @@ pub struct cl_int8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_int16 {
     /// The components. A vector of three has a fourth as padding.
@@ -635,7 +644,7 @@ pub struct cl_int16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_uint2 {
     /// The components. A vector of three has a fourth as padding.
@@ -643,7 +652,7 @@ pub struct cl_uint2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_uint3 {
     /// The components. A vector of three has a fourth as padding.
@@ -651,7 +660,7 @@ pub struct cl_uint3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_uint4 {
     /// The components. A vector of three has a fourth as padding.
@@ -659,7 +668,7 @@ pub struct cl_uint4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_uint8 {
     /// The components. A vector of three has a fourth as padding.
@@ -667,7 +676,7 @@ pub struct cl_uint8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_uint16 {
     /// The components. A vector of three has a fourth as padding.
@@ -675,7 +684,7 @@ pub struct cl_uint16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_long2 {
     /// The components. A vector of three has a fourth as padding.
@@ -683,7 +692,7 @@ pub struct cl_long2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_long3 {
     /// The components. A vector of three has a fourth as padding.
@@ -691,7 +700,7 @@ pub struct cl_long3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_long4 {
     /// The components. A vector of three has a fourth as padding.
@@ -699,7 +708,7 @@ pub struct cl_long4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_long8 {
     /// The components. A vector of three has a fourth as padding.
@@ -707,7 +716,7 @@ pub struct cl_long8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(128))]
 pub struct cl_long16 {
     /// The components. A vector of three has a fourth as padding.
@@ -715,7 +724,7 @@ pub struct cl_long16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_ulong2 {
     /// The components. A vector of three has a fourth as padding.
@@ -723,7 +732,7 @@ pub struct cl_ulong2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_ulong3 {
     /// The components. A vector of three has a fourth as padding.
@@ -731,7 +740,7 @@ pub struct cl_ulong3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_ulong4 {
     /// The components. A vector of three has a fourth as padding.
@@ -739,7 +748,7 @@ pub struct cl_ulong4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_ulong8 {
     /// The components. A vector of three has a fourth as padding.
@@ -747,7 +756,7 @@ pub struct cl_ulong8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(128))]
 pub struct cl_ulong16 {
     /// The components. A vector of three has a fourth as padding.
@@ -755,7 +764,7 @@ pub struct cl_ulong16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(8))]
 pub struct cl_float2 {
     /// The components. A vector of three has a fourth as padding.
@@ -763,7 +772,7 @@ pub struct cl_float2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_float3 {
     /// The components. A vector of three has a fourth as padding.
@@ -771,7 +780,7 @@ pub struct cl_float3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_float4 {
     /// The components. A vector of three has a fourth as padding.
@@ -779,7 +788,7 @@ pub struct cl_float4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_float8 {
     /// The components. A vector of three has a fourth as padding.
@@ -787,7 +796,7 @@ pub struct cl_float8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_float16 {
     /// The components. A vector of three has a fourth as padding.
@@ -795,7 +804,7 @@ pub struct cl_float16 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 pub struct cl_double2 {
     /// The components. A vector of three has a fourth as padding.
@@ -803,7 +812,7 @@ pub struct cl_double2 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_double3 {
     /// The components. A vector of three has a fourth as padding.
@@ -811,7 +820,7 @@ pub struct cl_double3 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct cl_double4 {
     /// The components. A vector of three has a fourth as padding.
@@ -819,7 +828,7 @@ pub struct cl_double4 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct cl_double8 {
     /// The components. A vector of three has a fourth as padding.
@@ -827,7 +836,7 @@ pub struct cl_double8 {
 }
 
 /// Present with every feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(128))]
 pub struct cl_double16 {
     /// The components. A vector of three has a fourth as padding.

@@ -10,6 +10,7 @@ pub type cl_accelerator_intel = *mut sys::_cl_accelerator_intel;
 pub type cl_accelerator_info_intel = sys::cl_uint;
 
 /// From [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/).
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_accelerator_intel {
     _opaque: [u8; 0],

@@ -10,6 +10,7 @@ pub type cl_dx9_device_source_intel = sys::cl_uint;
 pub type cl_dx9_device_set_intel = sys::cl_uint;
 
 /// From [`cl_intel_dx9_media_sharing`](https://registry.khronos.org/OpenCL/).
+#[derive(Debug)]
 #[repr(C)]
 pub struct IDirect3DResource9 {
     _opaque: [u8; 0],

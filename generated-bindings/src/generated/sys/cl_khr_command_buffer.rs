@@ -31,12 +31,14 @@ pub type cl_command_properties_khr = sys::cl_properties;
 pub type cl_mutable_command_khr = *mut sys::_cl_mutable_command_khr;
 
 /// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#_cl_command_buffer_khr).
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_command_buffer_khr {
     _opaque: [u8; 0],
 }
 
 /// From [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#_cl_mutable_command_khr).
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_mutable_command_khr {
     _opaque: [u8; 0],

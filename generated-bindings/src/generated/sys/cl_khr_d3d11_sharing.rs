@@ -4,18 +4,21 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 
 /// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#ID3D11Buffer).
+#[derive(Debug)]
 #[repr(C)]
 pub struct ID3D11Buffer {
     _opaque: [u8; 0],
 }
 
 /// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#ID3D11Texture2D).
+#[derive(Debug)]
 #[repr(C)]
 pub struct ID3D11Texture2D {
     _opaque: [u8; 0],
 }
 
 /// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#ID3D11Texture3D).
+#[derive(Debug)]
 #[repr(C)]
 pub struct ID3D11Texture3D {
     _opaque: [u8; 0],
@@ -28,6 +31,7 @@ pub type cl_d3d11_device_source_khr = sys::cl_uint;
 pub type cl_d3d11_device_set_khr = sys::cl_uint;
 
 /// From [`cl_khr_d3d11_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#ID3D11Resource).
+#[derive(Debug)]
 #[repr(C)]
 pub struct ID3D11Resource {
     _opaque: [u8; 0],

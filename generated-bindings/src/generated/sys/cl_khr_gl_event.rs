@@ -7,6 +7,7 @@ use core::ffi::{c_char, c_void};
 pub type cl_GLsync = *mut sys::__GLsync;
 
 /// From [`cl_khr_gl_event`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#__GLsync).
+#[derive(Debug)]
 #[repr(C)]
 pub struct __GLsync {
     _opaque: [u8; 0],

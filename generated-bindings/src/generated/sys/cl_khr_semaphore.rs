@@ -19,6 +19,7 @@ pub type cl_semaphore_type_khr = sys::cl_uint;
 pub type cl_semaphore_payload_khr = sys::cl_ulong;
 
 /// From [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#_cl_semaphore_khr).
+#[derive(Debug)]
 #[repr(C)]
 pub struct _cl_semaphore_khr {
     _opaque: [u8; 0],

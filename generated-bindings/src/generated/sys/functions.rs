@@ -1102,6 +1102,13 @@ const COMMANDS: &[(&CStr, Origin)] = &[
     (c"clSetPerfHintQCOM", Origin::Extension(&["cl_qcom_perf_hint"])),
 ];
 
+impl core::fmt::Debug for Functions {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Functions").finish_non_exhaustive()
+    }
+}
+
 impl Functions {
     /// Fills each slot with the address that `lookup` gives for its name.
     ///

@@ -5,6 +5,7 @@ use core::ffi::{c_char, c_void};
 
 /// From [`cl_khr_dx9_media_sharing`](https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#IDirect3DSurface9).
 #[cfg(any(feature = "cl_khr_dx9_media_sharing", feature = "cl_intel_dx9_media_sharing"))]
+#[derive(Debug)]
 #[repr(C)]
 pub struct IDirect3DSurface9 {
     _opaque: [u8; 0],

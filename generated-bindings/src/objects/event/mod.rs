@@ -95,6 +95,7 @@ impl State for EventState {
 
 /// Where a command's time went; see [`Event::profile`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Profile {
     /// From the call until the driver sent the command to the device.
     pub queued: Duration,

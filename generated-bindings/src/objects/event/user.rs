@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex};
 /// While a command waits for one, the dropped objects of its context, other than events, are only
 /// released once it is set.
 #[derive(Debug)]
+#[must_use = "dropping a user event fails it"]
 pub struct UserEvent {
     event: Event,
     has_outcome: bool,

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 /// Where unified shared memory lives, and so who can reach it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum UsmKind<'a> {
     /// On the host. The host can map it, and every device of the context can use it.
     Host,

@@ -208,3 +208,17 @@ impl<'a, T> std::ops::Deref for MappedImageMut<'a, T> {
         &self.0
     }
 }
+
+impl<T> std::fmt::Debug for MappedImage<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("MappedImage")
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<T> std::fmt::Debug for MappedImageMut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -16,6 +16,7 @@ pub trait Sealed {
     fn shape(&self) -> Result<Shape<'_>>;
 }
 
+#[allow(missing_debug_implementations, reason = "users cannot name this type")]
 pub struct Shape<'a> {
     pub(super) kind: Kind,
     pub(super) extent: [usize; 3],

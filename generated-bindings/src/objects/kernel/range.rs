@@ -87,7 +87,7 @@ pub trait Sealed {
     fn work(&self) -> Work<'_>;
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Work<'a> {
     pub(crate) global: &'a [usize],
     pub(crate) local: Option<&'a [usize]>,

@@ -18,7 +18,7 @@ use std::ptr::null_mut;
 const ALWAYS_ALLOWED: usize = 1 << 20;
 
 /// Creates buffers and images with flags or properties; see [`Context::allocate`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Allocator<'a> {
     pub(crate) context: &'a Context,

@@ -24,6 +24,7 @@ pub trait Sealed {
 }
 
 /// One object's memory, as untyped bytes. It lies inside the value that owns the driver's object.
+#[allow(missing_debug_implementations, reason = "users cannot name this type")]
 pub struct Memory {
     pub(crate) location: Location,
     /// The bytes that the user has. OpenCL has no empty memory, so the driver's object then has a few unused ones.

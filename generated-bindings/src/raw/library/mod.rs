@@ -15,7 +15,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 /// Who defines a command, which decides where its address may be looked up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Origin {
     /// Core OpenCL, from this version on.
     Core(Version),

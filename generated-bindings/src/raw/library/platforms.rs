@@ -11,6 +11,7 @@ use std::sync::{Mutex, OnceLock};
 const NO_DRIVER: i32 = -1001;
 
 /// One platform and the functions that may be called on its objects.
+#[derive(Debug)]
 pub struct PlatformTable {
     /// The platform's handle.
     pub id: cl_platform_id,

@@ -23,6 +23,7 @@ static GL: Api = Api {
 
 /// An OpenGL context, as its window system names it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum GlContext {
     /// X11.
     Glx {

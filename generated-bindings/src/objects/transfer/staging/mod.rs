@@ -27,6 +27,7 @@ const MOST_THREADS: usize = 8;
 
 /// Whether a context stages large transfers; see [`Context::set_staging`](crate::Context::set_staging).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Staging {
     /// Where it is quicker: on a discrete GPU, with several cores. The default.
     Auto,
