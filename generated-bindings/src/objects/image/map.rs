@@ -73,7 +73,8 @@ impl<O: Options<Output = ()>> Commands<O> {
                 size_of::<T>()
             );
         }
-        let (mut row_pitch, mut slice_pitch) = (0, 0);
+        let mut row_pitch = 0;
+        let mut slice_pitch = 0;
         let memory = image.memory();
         let mut mapped_size = region.size;
         if flags == sys::CL_MAP_READ && memory.context.quirks().unmap_misses_map_of_other_size {

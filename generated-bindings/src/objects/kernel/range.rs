@@ -136,7 +136,9 @@ impl<'a> Work<'a> {
         if self.local.is_none() && required[0] != 0 {
             self.local = Some(&required[..dimensions]);
         }
-        if let (true, Some(local)) = (self.rounds_up, self.local) {
+        if self.rounds_up
+            && let Some(local) = self.local
+        {
             for axis in 0..dimensions {
                 // `flaw` reports a work-group size of zero, and a size that could not be rounded.
                 let size = self.global[axis];

@@ -181,7 +181,8 @@ mod tests {
                     }
                     let plan = FillPlan::new(has_fill, origin, bytes.clone(), element)
                         .preferring(preferred);
-                    let (seed_size, unit) = (plan.seed_size, plan.unit.len());
+                    let seed_size = plan.seed_size;
+                    let unit = plan.unit.len();
                     let mut next = bytes.start;
                     for step in plan {
                         let (Step::Fill { bytes, .. } | Step::Copy { bytes }) = &step;

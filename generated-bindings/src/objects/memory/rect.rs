@@ -62,7 +62,8 @@ impl Rect {
                 "a slice pitch of {slice_pitch} elements of {element} bytes has no valid size"
             );
         };
-        let ([x, y, z], [width, height, depth]) = (self.origin, size);
+        let [x, y, z] = self.origin;
+        let [width, height, depth] = size;
         Ok(Checked {
             origin: [x * element, y, z],
             size: [width * element, height, depth],
@@ -86,7 +87,8 @@ impl Checked {
     /// The bytes of a row, counting through all slices.
     #[inline]
     fn row(&self, index: usize) -> Range<usize> {
-        let ([x, y, z], [width, height, _]) = (self.origin, self.size);
+        let [x, y, z] = self.origin;
+        let [width, height, _] = self.size;
         let start =
             x + (y + index % height) * self.row_pitch + (z + index / height) * self.slice_pitch;
         start..start + width
@@ -96,7 +98,9 @@ impl Checked {
 /// Refuses two boxes of one size in one buffer that share a byte. Not every driver does.
 #[inline]
 fn check_rows_apart(from: &Checked, to: &Checked) -> Result<()> {
-    let (rows, mut read, mut written) = (from.size[1] * from.size[2], 0, 0);
+    let rows = from.size[1] * from.size[2];
+    let mut read = 0;
+    let mut written = 0;
     while read < rows && written < rows {
         match (from.row(read), to.row(written)) {
             (a, b) if a.end <= b.start => read += 1,
@@ -225,7 +229,8 @@ impl<O: Options> Commands<O> {
         to: Rect,
         size: [usize; 3],
     ) -> Result<O::Output> {
-        let (from_rect, to_rect) = (from, to);
+        let from_rect = from;
+        let to_rect = to;
         let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
         let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
         if source.0 == target.0 {

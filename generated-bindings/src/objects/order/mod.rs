@@ -95,7 +95,12 @@ mod timeline;
 mod tracker;
 mod user_events;
 
-pub(crate) use biased_lock::{BiasedGuard, BiasedLock};
+#[allow(
+    unused_imports,
+    reason = "with few features only launches take the lock"
+)]
+pub(crate) use biased_lock::BiasedGuard;
+pub(crate) use biased_lock::BiasedLock;
 pub(crate) use context::ContextOrder;
 pub(crate) use direct::Completion;
 pub(crate) use dropped_queues::DroppedQueues;

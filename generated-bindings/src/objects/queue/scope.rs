@@ -27,7 +27,8 @@ pub struct Scoped<'a, 'scope, 'env> {
 /// # fn main() -> clbind::Result<()> {
 /// # let queue = clbind::Queue::preferred()?;
 /// # let buffer = queue.context()?.buffer_zeroed::<f32>(8)?;
-/// let (mut head, mut tail) = ([0.0; 4], [0.0; 4]);
+/// let mut head = [0.0; 4];
+/// let mut tail = [0.0; 4];
 /// clbind::scope(|scope| {
 ///     queue.within(scope).read(&buffer, 0, &mut head)?;
 ///     queue.within(scope).read(&buffer, 4, &mut tail)?;

@@ -204,7 +204,8 @@ pub(crate) fn watch(event: &RawEvent, status: i32, closure: OnStatus) -> Result<
 /// Drops `value` once `event` has ended. It blocks only if the driver refuses a callback.
 #[inline]
 pub(crate) fn drop_after(event: &RawEvent, value: KeepAlive) {
-    let (kept, ended) = (value.clone(), event.clone());
+    let kept = value.clone();
+    let ended = event.clone();
     let closure = move |result: Result<()>| {
         // An error may be that of a wait or a query, with the command still running.
         if result.is_err() {

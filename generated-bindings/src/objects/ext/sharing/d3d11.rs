@@ -34,7 +34,7 @@ impl Context {
         flags: MemFlags,
         resource: *mut sys::ID3D11Buffer,
     ) -> Result<Buffer<T>> {
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw =
                 self.cl()
@@ -54,7 +54,7 @@ impl Context {
         resource: *mut sys::ID3D11Texture2D,
         subresource: u32,
     ) -> Result<Image> {
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw = self.cl().clCreateFromD3D11Texture2DKHR(
                 self.as_raw(),
@@ -77,7 +77,7 @@ impl Context {
         resource: *mut sys::ID3D11Texture3D,
         subresource: u32,
     ) -> Result<Image> {
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw = self.cl().clCreateFromD3D11Texture3DKHR(
                 self.as_raw(),

@@ -93,7 +93,7 @@ impl Context {
     ///   alone until it has been released.
     #[doc(alias = "clCreateFromGLBuffer")]
     pub unsafe fn buffer_from_gl<T: Pod>(&self, flags: MemFlags, name: u32) -> Result<Buffer<T>> {
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw = self
                 .cl()
@@ -121,7 +121,7 @@ impl Context {
         let cl = self.cl();
         let context = self.as_raw();
         let flags = flags.as_raw();
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw = match target {
                 #[cfg(feature = "cl12")]
@@ -143,7 +143,7 @@ impl Context {
     /// As for [`buffer_from_gl`](Self::buffer_from_gl).
     #[doc(alias = "clCreateFromGLRenderbuffer")]
     pub unsafe fn image_from_gl_renderbuffer(&self, flags: MemFlags, name: u32) -> Result<Image> {
-        // SAFETY: the caller vouches for the graphics object, and the import comes with one reference.
+        // SAFETY: the caller keeps the graphics object alive and initialised, and the import comes with one reference.
         unsafe {
             let raw = self
                 .cl()
@@ -161,7 +161,8 @@ impl MemObject {
     #[doc(alias = "clGetGLObjectInfo")]
     pub fn gl_object(&self) -> Result<(GlObjectType, u32)> {
         let cl = self.cached_platform().functions();
-        let (mut kind, mut name) = (0, 0);
+        let mut kind = 0;
+        let mut name = 0;
         // SAFETY: the object is live and both outputs are valid.
         unsafe { cl.clGetGLObjectInfo(self.0.raw(), &mut kind, &mut name)? };
         Ok((GlObjectType::from_raw(kind), name))

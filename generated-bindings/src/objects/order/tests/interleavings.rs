@@ -25,7 +25,9 @@ fn spawn_write(
     queue: &Arc<Timeline>,
     memory: &Arc<Tracker>,
 ) -> thread::JoinHandle<Id> {
-    let (driver, queue, memory) = (driver.clone(), queue.clone(), memory.clone());
+    let driver = driver.clone();
+    let queue = queue.clone();
+    let memory = memory.clone();
     thread::spawn(move || driver.submit(&queue, memory.write()))
 }
 
@@ -70,7 +72,9 @@ fn a_view_on_another_queue_revokes_the_grant_of_the_whole() {
 fn no_direct_write_follows_a_map() {
     model(|driver, queue, memory| {
         let writer = thread::spawn({
-            let (driver, queue, memory) = (driver.clone(), queue.clone(), memory.clone());
+            let driver = driver.clone();
+            let queue = queue.clone();
+            let memory = memory.clone();
             move || driver.try_submit(&queue, &[memory.write()], Completion::Ignored)
         });
         let mut map = 0;
@@ -91,7 +95,9 @@ fn opposite_copies_on_two_queues_neither_deadlock_nor_overlap() {
         let other = driver.queue();
         driver.submit(&other, second.write());
         let copier = thread::spawn({
-            let (driver, first, second) = (driver.clone(), first.clone(), second.clone());
+            let driver = driver.clone();
+            let first = first.clone();
+            let second = second.clone();
             move || {
                 driver
                     .try_submit(&queue, &[second.read(), first.write()], Completion::Ignored)
@@ -121,7 +127,8 @@ fn two_first_readers_both_follow_one_zeroing() {
     model(|driver, queue, _| {
         let memory = Arc::new(driver.zeroed_memory(64, &driver.queue()).0);
         let reader = thread::spawn({
-            let (driver, memory) = (driver.clone(), memory.clone());
+            let driver = driver.clone();
+            let memory = memory.clone();
             move || driver.submit(&queue, memory.read())
         });
         let reads = [

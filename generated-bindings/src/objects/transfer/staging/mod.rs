@@ -136,10 +136,8 @@ impl StagerGuard<'_> {
         copy: &HostCopy<'_>,
     ) -> Result<()> {
         // Waiting for a user event under those locks could keep its setter from ever setting it.
-        let (Some((workers, ring)), false) = (
-            &mut self.0.resources,
-            timeline.context.user_events.any_awaited(),
-        ) else {
+        let may_wait = !timeline.context.user_events.any_awaited();
+        let Some((workers, ring)) = self.0.resources.as_mut().filter(|_| may_wait) else {
             return (copy.enqueue_part)(args, 0..copy.size, copy.host);
         };
         let threads = if copy.size < ALL_THREADS_FROM {

@@ -58,7 +58,8 @@ impl<'a> StagedTransfer<'a> {
     /// # Safety
     /// The host's memory must be valid for the copy while the result lives.
     pub(super) unsafe fn new(copy: &'a HostCopy<'a>, ring: &'a mut Ring) -> Self {
-        let (first_slot, chunks) = (ring.next_slot, copy.size.div_ceil(CHUNK));
+        let first_slot = ring.next_slot;
+        let chunks = copy.size.div_ceil(CHUNK);
         ring.next_slot = (first_slot + chunks) % SLOTS;
         Self {
             copy,
@@ -115,7 +116,9 @@ impl<'a> StagedTransfer<'a> {
         args: EnqueueArgs,
         in_flight: &mut [Option<RawEvent>; SLOTS],
     ) -> Result<()> {
-        let (mut sent, mut moved, mut backoff) = (0usize, 0, Backoff::new());
+        let mut sent = 0usize;
+        let mut moved = 0;
+        let mut backoff = Backoff::new();
         while moved < self.chunks {
             // The next chunk can go once the copying has got this far: a write's slot must be full, and a
             // read's be empty.
@@ -182,7 +185,8 @@ impl<'a> StagedTransfer<'a> {
         let (bytes, slot) = self.locate(piece, CHUNK / self.pieces_per_chunk);
         // SAFETY: the piece is this thread's, within the transfer, and the device is done with its slot.
         unsafe {
-            let (host, size) = (self.copy.host.add(bytes.start), bytes.end - bytes.start);
+            let host = self.copy.host.add(bytes.start);
+            let size = bytes.end - bytes.start;
             match self.copy.direction {
                 Direction::ToDevice => stream(host, slot, size),
                 Direction::ToHost => stream(slot, host, size),
@@ -213,7 +217,8 @@ impl<'a> StagedTransfer<'a> {
 
     /// The transfer's bytes in a chunk or piece, and their place in the ring. A piece can have none.
     fn locate(&self, index: usize, size: usize) -> (Range<usize>, *mut u8) {
-        let (start, end) = (index * size, self.copy.size);
+        let start = index * size;
+        let end = self.copy.size;
         let in_ring = (self.first_slot * CHUNK + start) % RING_SIZE;
         (
             end.min(start)..end.min(start + size),
