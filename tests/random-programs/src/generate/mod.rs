@@ -54,7 +54,7 @@ const PROPOSALS: &[(u32, Proposal)] = &[
     (900, |g| g.drop_object()),
     (100, |g| g.threads()),
     (150, |g| g.odd_call()),
-    (2, |g| g.odd_programs()),
+    (4, |g| g.odd_programs()),
 ];
 
 struct Generator<'a> {
@@ -102,6 +102,16 @@ impl Generator<'_> {
         }
     }
 
+    /// An index of [`PROPOSALS`], by the weights.
+    fn draw_proposal(&mut self) -> Option<usize> {
+        let mut ticket = self.rng.u32(..=self.weights.iter().sum::<u32>());
+        self.weights.iter().position(|&weight| {
+            let is_drawn = ticket < weight;
+            ticket = ticket.saturating_sub(weight);
+            is_drawn
+        })
+    }
+
     /// Makes that many proposals, and ends the blocks that they open.
     fn propose(&mut self, count: usize) {
         let depth = self.model.depth();
@@ -109,13 +119,7 @@ impl Generator<'_> {
             if self.model.bytes_touched > MOST_BYTES_TOUCHED {
                 break;
             }
-            let mut ticket = self.rng.u32(..=self.weights.iter().sum::<u32>());
-            let index = self.weights.iter().position(|&weight| {
-                let is_drawn = ticket < weight;
-                ticket = ticket.saturating_sub(weight);
-                is_drawn
-            });
-            if let Some(index) = index {
+            if let Some(index) = self.draw_proposal() {
                 PROPOSALS[index].1(self);
             }
             while self.model.depth() > depth && self.one_in(3) {
@@ -276,12 +280,23 @@ impl Generator<'_> {
     }
 
     fn threads(&mut self) -> Option<()> {
-        for _ in 0..self.rng.usize(2..5) {
-            self.emit(Operation::Thread)?;
-            let proposals = self.rng.usize(1..30);
-            self.propose(proposals);
-            self.model.apply(Operation::End);
+        let usual_weights = self.weights.clone();
+        // Threads meet inside one function of the driver's more often if they make few kinds of call.
+        if self.rng.bool() {
+            let kinds = [self.draw_proposal()?, self.draw_proposal()?];
+            self.weights.fill(0);
+            for index in kinds {
+                self.weights[index] = usual_weights[index];
+            }
         }
+        for _ in 0..self.rng.usize(2..5) {
+            if self.emit(Operation::Thread).is_some() {
+                let proposals = self.rng.usize(1..50);
+                self.propose(proposals);
+                self.model.apply(Operation::End);
+            }
+        }
+        self.weights = usual_weights;
         Some(())
     }
 }
