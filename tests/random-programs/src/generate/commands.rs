@@ -203,10 +203,10 @@ impl Generator<'_> {
         })
     }
 
-    pub(super) fn print(&mut self) -> Option<Command> {
+    pub(super) fn print(&mut self, delay: u32) -> Option<Command> {
         Some(Command::Print {
             kernel: self.kernel("print")?,
-            delay: self.choose(&[0, 2_000_000]),
+            delay,
         })
     }
 

@@ -37,7 +37,7 @@ const PROPOSALS: &[(u32, Proposal)] = &[
     (500, |g| g.enqueue(Generator::add_from)),
     (300, |g| g.enqueue(Generator::sample)),
     (200, |g| g.enqueue(Generator::paint)),
-    (30, |g| g.enqueue(Generator::print)),
+    (30, |g| g.enqueue(|g| g.print(0))),
     (150, |g| g.record()),
     (300, |g| g.enqueue(Generator::replay)),
     (60, |g| g.clone_kernel()),
@@ -134,7 +134,7 @@ impl Generator<'_> {
     /// Most programs read all their memory back. The others end with their commands under way.
     fn conclude(&mut self) {
         if self.one_in(4) {
-            self.enqueue(Self::print);
+            self.enqueue(|g| g.print(2_000_000));
         } else {
             for _ in self.model.unset_user_events() {
                 self.set_user_event();
