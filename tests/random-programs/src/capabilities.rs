@@ -1,6 +1,6 @@
 //! What the device under test offers.
 
-use crate::image::{Format, Kind};
+use crate::operation::image::{Format, Kind};
 use clbind::{
     CommandQueueProperties, DeviceSvmCapabilities, ImageDescription, MemFlags, Queue, UsmKind,
     Version,

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `operation`, `odd`, `image` | What a program is made of, and its text |
+//! | `operation` | What a program is made of, and its text |
 //! | `model` | What each operation must give, and which ones a program may not make |
 //! | `generate` | Makes programs from a seed |
 //! | `execute` | Makes a program's calls, and compares their results with the model's |
@@ -18,9 +18,7 @@ mod capabilities;
 mod child;
 mod execute;
 mod generate;
-mod image;
 mod model;
-mod odd;
 mod operation;
 mod search;
 mod shrink;

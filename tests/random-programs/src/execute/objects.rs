@@ -3,8 +3,8 @@
 use super::Executor;
 use super::commands::recorded;
 use super::transfers::HostMemory;
-use crate::image::Format;
 use crate::model::Step;
+use crate::operation::image::Format;
 use crate::operation::{Id, MemoryKind, Operation};
 use clbind::{
     AddressingMode, Buffer, CommandBuffer, CommandQueueProperties, Event, FilterMode, Image,

@@ -1,7 +1,7 @@
 //! Makes the calls with arbitrary values, and uses whatever they give.
 
 use super::Setup;
-use crate::odd::{OddCall, ProgramCall, SOURCES};
+use crate::operation::odd::{OddCall, ProgramCall, SOURCES};
 use clbind::{
     AddressingMode, ChannelDataType, ChannelOrder, CommandQueueProperties, Context, DeviceType,
     ErrorCode, ExecutionStatus, FilterMode, ImageDescription, ImageFormat, ImageRegion, MemFlags,

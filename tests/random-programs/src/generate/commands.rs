@@ -1,8 +1,8 @@
 //! Proposes commands, transfers and maps.
 
 use super::Generator;
-use crate::image::Format;
 use crate::model::{Object, View};
+use crate::operation::image::Format;
 use crate::operation::{Command, Host, Id, MapMode, On, Operation, Region, TransferMode};
 
 /// A launch is slow where each work item is a group of its own.

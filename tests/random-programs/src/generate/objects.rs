@@ -1,8 +1,8 @@
 //! Proposes queues, memory, programs and kernels.
 
 use super::Generator;
-use crate::image::{Format, Kind, Shape};
 use crate::model::{Object, View};
+use crate::operation::image::{Format, Kind, Shape};
 use crate::operation::{Command, Id, MemoryKind, On, Operation, Route};
 use clbind::MemFlags;
 

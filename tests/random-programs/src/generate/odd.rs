@@ -1,8 +1,8 @@
 //! Proposes calls with arbitrary values.
 
 use super::Generator;
-use crate::odd::{OddCall, ProgramCall};
 use crate::operation::Operation;
+use crate::operation::odd::{OddCall, ProgramCall};
 use clbind::sys;
 
 const BUILD_OPTIONS: [&str; 8] = [

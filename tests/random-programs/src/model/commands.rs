@@ -4,7 +4,7 @@ use super::memory::{Rows, View, bytes, overlap};
 use super::objects::CommandBuffer;
 use super::order::{Access, Mode};
 use super::{Expected, Model, Object, SUCCESS, Stop, Verdict, refuse_if, require};
-use crate::image::{Format, Kind};
+use crate::operation::image::{Format, Kind};
 use crate::operation::{Command, Id, MemoryKind, On, Region};
 use clbind::MemFlags;
 use std::rc::Rc;

@@ -2,7 +2,7 @@
 
 use super::order::Use;
 use super::{Model, Object, Stop, Verdict};
-use crate::image::{Format, Shape};
+use crate::operation::image::{Format, Shape};
 use crate::operation::{Id, MemoryKind, Region};
 use clbind::MemFlags;
 use std::cell::RefCell;

@@ -4,7 +4,7 @@ use super::commands::Effect;
 use super::memory::{Pixels, View, bytes, gather, overlap, rows_of_box};
 use super::order::{UserEventStatus, UserEvents};
 use super::{Expected, Model, SUCCESS, Stop, Verdict, refuse_if, require};
-use crate::image::{Format, Kind, Shape};
+use crate::operation::image::{Format, Kind, Shape};
 use crate::operation::{Id, MemoryKind, Route};
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -1,10 +1,17 @@
 //! What a program is made of. Offsets, lengths and pitches count bytes, except in an image.
 
-use crate::image::{Format, Shape};
-use crate::odd::OddCall;
+pub mod image;
+mod name;
+pub mod odd;
+mod simpler;
+mod text;
+
+pub use text::{from_text, to_text};
+
 use clbind::{ImageRegion, Rect};
+use image::{Format, Shape};
+use odd::OddCall;
 use serde::{Deserialize, Serialize};
-use std::fmt;
 use std::ops::Range;
 
 /// Names an object. The operation that has it as its `id` makes the object.
@@ -203,65 +210,9 @@ impl Region {
         };
         ImageRegion::new(origin, size)
     }
-
-    fn suffix(&self) -> &'static str {
-        match self {
-            Self::Bytes { .. } => "",
-            Self::Rect { .. } => "_rect",
-            Self::Pixels { .. } => "_image",
-        }
-    }
 }
 
 impl Operation {
-    /// Operations that each have one option or one part less.
-    pub fn simpler(&self) -> Vec<Self> {
-        fn each_without_one<T: Clone>(list: &[T]) -> impl Iterator<Item = Vec<T>> {
-            (0..list.len()).map(|index| [&list[..index], &list[index + 1..]].concat())
-        }
-        let mut simpler = match *self {
-            Self::Queue { id, .. } => vec![Self::Queue {
-                id,
-                out_of_order: false,
-                profiling: false,
-            }],
-            Self::Memory { id, size, seed, .. } => vec![Self::Memory {
-                id,
-                kind: MemoryKind::Buffer { flags: 0 },
-                size,
-                seed,
-            }],
-            Self::OnComplete { id, event, .. } => vec![Self::OnComplete {
-                id,
-                event,
-                drops: None,
-            }],
-            Self::Record {
-                id,
-                queue,
-                ref commands,
-            } => each_without_one(commands)
-                .map(|commands| Self::Record {
-                    id,
-                    queue,
-                    commands,
-                })
-                .collect(),
-            Self::Odd(OddCall::Programs(ref calls)) => each_without_one(calls)
-                .map(|calls| Self::Odd(OddCall::Programs(calls)))
-                .collect(),
-            _ => Vec::new(),
-        };
-        let changes: [fn(&mut On); 2] = [|on| on.after.clear(), |on| on.event = None];
-        for change in changes {
-            let mut changed = self.clone();
-            changed.on_mut().map(change);
-            simpler.push(changed);
-        }
-        simpler.retain(|other| other != self);
-        simpler
-    }
-
     pub fn wait_list(&self) -> &[Id] {
         match self {
             Self::Enqueue(on, _)
@@ -270,17 +221,6 @@ impl Operation {
             | Self::Read { on, .. }
             | Self::Map { on, .. } => &on.after,
             _ => &[],
-        }
-    }
-
-    fn on_mut(&mut self) -> Option<&mut On> {
-        match self {
-            Self::Enqueue(on, _)
-            | Self::Duplicate { on, .. }
-            | Self::Write { on, .. }
-            | Self::Read { on, .. }
-            | Self::Map { on, .. } => Some(on),
-            _ => None,
         }
     }
 
@@ -334,81 +274,6 @@ impl Operation {
             | Self::End => Vec::new(),
         }
     }
-
-    /// Its kind, as the table of calls and `--without` name it.
-    pub fn name(&self) -> String {
-        let transfer = |verb: &str, region: &Region, host: &Host| {
-            let mode = match host.mode {
-                TransferMode::Blocking => "",
-                TransferMode::IntoVec => "_vec",
-                TransferMode::Async => "_async",
-                TransferMode::Scoped => "_scoped",
-            };
-            format!("{verb}{}{mode}", region.suffix())
-        };
-        let name = match self {
-            Self::Enqueue(_, command) => return command.name(),
-            Self::Write { to, host, .. } => return transfer("write", to, host),
-            Self::Read { from, host, .. } => return transfer("read", from, host),
-            Self::Map { region, mode, .. } => match mode {
-                MapMode::Read => return format!("map{}", region.suffix()),
-                MapMode::Write { .. } => return format!("map{}_mut", region.suffix()),
-                MapMode::Zeroed { .. } => "map_zeroed",
-            },
-            Self::Queue {
-                out_of_order: false,
-                ..
-            } => "queue_in_order",
-            Self::Queue { .. } => "queue_out_of_order",
-            Self::Flush { .. } => "flush",
-            Self::Finish { .. } => "finish",
-            Self::Pool { .. } => "pool",
-            Self::ClearPool { .. } => "pool_clear",
-            Self::Memory { kind, seed, .. } => match kind {
-                MemoryKind::Buffer { .. } if seed.is_some() => "buffer_from",
-                MemoryKind::Buffer { .. } => "buffer_zeroed",
-                MemoryKind::Filled { .. } => "buffer_filled",
-                MemoryKind::BufferIn => "buffer_in",
-                MemoryKind::Pooled { .. } => "pool_buffer",
-                MemoryKind::Svm { .. } => "svm",
-                MemoryKind::UsmHost | MemoryKind::UsmShared => "usm",
-            },
-            Self::Duplicate { .. } => "duplicate",
-            Self::SubBuffer { .. } => "sub_buffer",
-            Self::Image { shape, .. } => shape.kind.name(),
-            Self::ImageOverBuffer { shape, .. } => return format!("{}_over", shape.kind.name()),
-            Self::Sampler { .. } => "sampler",
-            Self::Program { route, .. } => match route {
-                Route::Shared => "program_shared",
-                Route::Build | Route::Sources => "program_build",
-                Route::Link | Route::LinkLibrary => "program_link",
-                Route::Binaries => "program_binaries",
-                Route::CacheMiss | Route::CacheHit => "program_cache",
-            },
-            Self::Rebuild { .. } => "program_rebuild",
-            Self::Kernel { .. } => "kernel",
-            Self::CloneKernel { .. } => "kernel_clone",
-            Self::Record { .. } => "record",
-            Self::UserEvent { .. } => "user_event",
-            Self::Complete { delay_ms: 0, .. } => "user_event_complete",
-            Self::Complete { .. } => "user_event_later",
-            Self::Fail { .. } => "user_event_fail",
-            Self::OnComplete { .. } => "on_complete",
-            Self::Wait { how, .. } => match how {
-                Waiting::Wait => "wait",
-                Waiting::Await => "await",
-                Waiting::IsComplete => "is_complete",
-            },
-            Self::Poll { .. } => "poll",
-            Self::SetStaging { .. } => "set_staging",
-            Self::Describe { .. } => "describe",
-            Self::Drop { .. } => "drop",
-            Self::Odd(call) => call.name(),
-            Self::Thread => "thread",
-            Self::End => "end",
-        };
-        name.into()
-    }
 }
 
 impl Command {
@@ -447,66 +312,4 @@ impl Command {
             Self::Paint { kernel, image, .. } => vec![*kernel, *image],
         }
     }
-
-    fn name(&self) -> String {
-        let name = match self {
-            Self::Fill { to, .. } => return format!("fill{}", to.suffix()),
-            Self::Copy { from, to } => match (from, to) {
-                (Region::Pixels { .. }, Region::Bytes { .. }) => "copy_image_to_buffer",
-                (Region::Bytes { .. }, Region::Pixels { .. }) => "copy_buffer_to_image",
-                _ => return format!("copy{}", to.suffix()),
-            },
-            Self::CopyWithin { .. } => "copy_within",
-            Self::Migrate { .. } => "migrate",
-            Self::Marker => "marker",
-            Self::Barrier => "barrier",
-            Self::Replay { .. } => "replay",
-            Self::Add { delay: 0, .. } => "launch_add",
-            Self::Add { .. } => "launch_slow",
-            Self::AddFrom { .. } => "launch_add_from",
-            Self::Sample { .. } => "launch_sample",
-            Self::Paint { .. } => "launch_paint",
-            Self::Print { .. } => "launch_print",
-        };
-        name.into()
-    }
-}
-
-impl fmt::Display for Operation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let on_one_line = ron::ser::PrettyConfig::new().depth_limit(0);
-        f.write_str(&ron::ser::to_string_pretty(self, on_one_line).or(Err(fmt::Error))?)
-    }
-}
-
-/// Programs as text, with one operation on each line and an empty line between two programs.
-pub fn to_text(programs: &[Vec<Operation>]) -> String {
-    let lines = |program: &Vec<_>| {
-        program
-            .iter()
-            .map(|operation| format!("{operation}\n"))
-            .collect()
-    };
-    programs
-        .iter()
-        .map(lines)
-        .collect::<Vec<String>>()
-        .join("\n")
-}
-
-/// The reverse of [`to_text`].
-pub fn from_text(text: &str) -> crate::Result<Vec<Vec<Operation>>> {
-    let lines: Vec<_> = text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim)
-        .collect();
-    let parse =
-        |line: &&str| ron::from_str(line).map_err(|error| format!("{line}: {error}").into());
-    let programs = lines
-        .split(|line| line.is_empty())
-        .filter(|program| !program.is_empty());
-    programs
-        .map(|program| program.iter().map(parse).collect())
-        .collect()
 }
