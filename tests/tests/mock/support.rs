@@ -7,10 +7,10 @@ use std::thread::{self, Thread};
 
 use clbind::{
     ChannelDataType, ChannelOrder, Context, Device, Error, ErrorKind, ImageFormat, Kernel, Queue,
-    Result,
+    Result, UserEvent,
 };
 use clbind_mock::{Timing, Version};
-use clbind_tests::Mock;
+use clbind_tests::{Mock, eventually};
 
 pub const RGBA8: ImageFormat = ImageFormat::new(ChannelOrder::RGBA, ChannelDataType::UNORM_INT8);
 
@@ -51,6 +51,23 @@ pub fn refused<T>(result: Result<T>, kind: ErrorKind, parts: &[&str]) -> Error {
         assert!(error.to_string().contains(part), "no `{part}` in: {error}");
     }
     error
+}
+
+/// Runs `blocked`, and fails `start` on another thread once the driver has been given `command`.
+pub fn failing_during<T>(
+    mock: Mock,
+    start: UserEvent,
+    command: &str,
+    blocked: impl FnOnce() -> T,
+) -> T {
+    let before = mock.count(command);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            assert!(eventually(|| mock.count(command) > before));
+            drop(start);
+        });
+        blocked()
+    })
 }
 
 /// The commands that were called, in order.

@@ -1,11 +1,11 @@
 //! New memory is zeroed when it is first needed. The mock's new memory is full of other bytes.
 
 use clbind::sys::*;
-use clbind::{Buffer, ErrorKind, ImageDescription, ImageRegion, Rect};
+use clbind::{Buffer, ErrorKind, Event, ImageDescription, ImageRegion, Rect};
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
-use crate::support::{RGBA8, open_as, refused};
+use crate::support::{RGBA8, failing_during, open_as, refused};
 
 pub const TESTS: &[MockTest] = tests![
     allocating_waits_for_nothing,
@@ -15,6 +15,7 @@ pub const TESTS: &[MockTest] = tests![
     an_image_is_zeroed_unless_it_is_written_whole,
     a_failed_zeroing_shows_no_old_bytes,
     a_failed_first_write_shows_no_old_bytes,
+    a_zeroing_map_that_reports_an_error_leaves_no_undefined_bytes,
 ];
 
 const FILL: &str = "clEnqueueFillBuffer";
@@ -150,5 +151,26 @@ fn a_failed_first_write_shows_no_old_bytes(mock: Mock) -> TestResult {
     mock.fail_execution(FILL, 0, CL_OUT_OF_RESOURCES);
     queue.fill(&mut data, .., 1)?;
     refused(queue.read_vec(&data), ErrorKind::Driver, &[]);
+    Ok(())
+}
+
+fn a_zeroing_map_that_reports_an_error_leaves_no_undefined_bytes(mock: Mock) -> TestResult {
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
+    for range in [0..LEN, 64..128] {
+        let mut data = context.buffer_zeroed::<u8>(LEN)?;
+        let start = context.user_event()?;
+        let event = Event::clone(&start);
+        let mapped = failing_during(mock, start, "clEnqueueMapBuffer", || {
+            (queue.after(&event).map_zeroed(&mut data, range.clone())).map(drop)
+        });
+        refused(mapped, ErrorKind::Driver, &[]);
+        assert!(queue.read_vec(&data)? == vec![0; LEN], "{range:?}");
+
+        let mut data = context.buffer_zeroed::<u8>(LEN)?;
+        mock.fail("clFlush", 0, CL_OUT_OF_HOST_MEMORY);
+        let mapped = queue.map_zeroed(&mut data, range.clone()).map(drop);
+        refused(mapped, ErrorKind::Driver, &["clFlush"]);
+        assert!(queue.read_vec(&data)? == vec![0; LEN], "{range:?}");
+    }
     Ok(())
 }

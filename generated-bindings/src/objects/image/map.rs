@@ -87,6 +87,7 @@ impl<O: Options<Output = ()>> Commands<O> {
             memory,
             memory.tracker.access(flags != sys::CL_MAP_READ),
             &(0..memory.size()),
+            false,
             &mut |args| unsafe {
                 let origin = region.origin.as_ptr();
                 let size = mapped_size.as_ptr();

@@ -30,6 +30,9 @@ unsafe impl Sync for Mapping<'_> {}
 
 impl<'a> Mapping<'a> {
     /// Makes `call`, a non-blocking map of `bytes` of `memory`, and waits for it.
+    ///
+    /// `zeroed` says that the map fetches nothing, so that its bytes are undefined until this has
+    /// zeroed them.
     #[inline]
     pub(crate) fn open(
         queue: &Queue,
@@ -37,6 +40,7 @@ impl<'a> Mapping<'a> {
         memory: &'a Memory,
         access: Access<'_>,
         bytes: &Range<usize>,
+        zeroed: bool,
         call: &mut dyn FnMut(EnqueueArgs) -> Result<*mut c_void>,
     ) -> Result<Self> {
         let wait_list = WaitList::for_queue(queue, after)?;
@@ -58,15 +62,28 @@ impl<'a> Mapping<'a> {
             address,
         };
         let event = Event::of_command(queue, submission, wait_list.outcome);
-        if let Err(error) = event.wait() {
+        // The map may have run in spite of an error, as it does behind a user event that has failed.
+        let waited = event.wait_until_ended();
+        let status = match waited {
+            Ok(()) => Ok(Status::Complete),
+            Err(_) => event.raw_event().poll(),
+        };
+        match status {
+            Ok(Status::Complete) if zeroed => {
+                let start = mapping.aligned(1, 0)?.cast::<u8>();
+                // SAFETY: the map has completed, and has these bytes for writing.
+                unsafe { start.write_bytes(0, bytes.len()) };
+            }
             // An unmap would write back what was never fetched.
-            if mapping.write && matches!(event.raw_event().poll(), Ok(Status::Failed(_))) {
+            Ok(Status::Failed(_)) if mapping.write => {
                 mapping.address = None;
                 queue.timeline().forget_map(&memory.tracker, mapping.index);
             }
-            return Err(error);
+            // The bytes may be undefined and cannot be zeroed, so the memory stays locked.
+            _ if zeroed => mapping.address = None,
+            _ => {}
         }
-        Ok(mapping)
+        waited.map(|()| mapping)
     }
 
     /// Stands for a map of no bytes, which OpenCL lacks.
@@ -232,14 +249,9 @@ impl<O: Options<Output = ()>> Commands<O> {
             memory,
             access,
             &bytes,
+            zeroed,
             &mut |args| unsafe { memory.location.map(args, &mapped, flags) },
         )?;
-        if zeroed {
-            let start = mapping.aligned(1, 0)?.cast::<u8>();
-            // SAFETY: the bytes are mapped for writing. They are undefined until now, so even a map
-            // that is refused below must not give them back as they are.
-            unsafe { start.write_bytes(0, bytes.len()) };
-        }
         mapping.aligned(align_of::<T>(), 0)?;
         Ok(Mapped {
             mapping,
