@@ -7,7 +7,7 @@ use clbind::*;
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
-use crate::support::{self, adding_kernel, forget, refused};
+use crate::support::{self, adding_kernel, failing_during, forget, refused};
 
 pub const TESTS: &[MockTest] = tests![
     each_window_system_sets_its_own_keys,
@@ -21,6 +21,7 @@ pub const TESTS: &[MockTest] = tests![
     a_release_follows_the_commands_of_every_queue,
     a_mapped_object_is_not_released,
     a_failed_acquire_acquires_nothing,
+    an_acquire_behind_a_failed_user_event_is_released,
     a_refused_release_can_be_tried_again,
     only_imports_of_that_api_and_context_are_acquired,
 ];
@@ -294,6 +295,20 @@ fn a_failed_acquire_acquires_nothing(mock: Mock) -> TestResult {
     }
     assert_eq!(mock.count(RELEASE), 0);
     Ok(queue.acquire_gl(&[&buffer])?.release()?)
+}
+
+fn an_acquire_behind_a_failed_user_event_is_released(mock: Mock) -> TestResult {
+    let (context, queue) = open(mock)?;
+    let buffer = import(&context)?;
+    let start = context.user_event()?;
+    let event = Event::clone(&start);
+    let acquired = failing_during(mock, start, ACQUIRE, || {
+        queue.after(&event).acquire_gl(&[&buffer])
+    });
+    refused(acquired, ErrorKind::Driver, &[]);
+    assert_eq!(mock.count(RELEASE), 1);
+    assert_not_acquired(queue.read_vec(&buffer));
+    Ok(())
 }
 
 fn a_refused_release_can_be_tried_again(mock: Mock) -> TestResult {

@@ -15,6 +15,7 @@ use crate::objects::order::{EnqueueArgs, ImportUser};
 use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::count;
 use crate::objects::support::marshal;
+use crate::objects::wait::Status;
 use crate::{Commands, Context, Event, MemObject, Options, Queue, Result, sys};
 use std::ops::Deref;
 
@@ -89,16 +90,26 @@ impl<O: Options<Output = ()>> Commands<O> {
         }
         let objects: Vec<_> = objects.iter().copied().cloned().collect();
         api.take(&objects, ImportUser::GraphicsApi)?;
-        // Waited for, since commands behind an acquire that then failed would be undefined.
-        self.hand_over(api.acquire, &objects)
-            .and_then(|acquire| acquire.wait_until_ended())
-            .inspect_err(|_| end_handover(&objects, ImportUser::GraphicsApi))?;
+        let give_back = || end_handover(&objects, ImportUser::GraphicsApi);
+        let acquire = self
+            .hand_over(api.acquire, &objects)
+            .inspect_err(|_| give_back())?;
+        // Commands behind an acquire that then failed would be undefined, so this waits for it.
+        let waited = acquire.wait_until_ended();
+        if let Err(error) = &waited
+            && !matches!(acquire.raw_event().poll(), Ok(Status::Complete))
+        {
+            give_back();
+            return Err(error.clone());
+        }
         end_handover(&objects, ImportUser::OpenCl);
-        Ok(Acquired {
+        let guard = Acquired {
             api,
             queue: self.queue.clone(),
             objects,
-        })
+        };
+        // Behind a user event that has failed, the acquire has still run. The guard's drop undoes it.
+        waited.map(|()| guard)
     }
 
     /// Enqueues `command` once the objects, which nobody holds, are out of use.
