@@ -134,7 +134,7 @@ impl History {
             self.check_initializations(access, &mut pending)?;
         }
         dependencies.initializations.append(&mut pending);
-        Ok(!self.uninitialized(&touched).is_empty())
+        Ok(access.mode == Mode::Overwrite && !self.uninitialized(&touched).is_empty())
     }
 
     /// Notes that `command`, which the driver has accepted, initialises the bytes that it overwrites.
@@ -172,8 +172,11 @@ impl History {
         pending: &mut Vec<RawEvent>,
     ) -> Result<()> {
         let touched = access.touched_bytes();
-        // After this split, each run lies either inside the touched bytes or outside them.
-        self.segments.select(&touched);
+        if access.mode == Mode::Overwrite {
+            // An overwrite makes up for a failure only within its own bytes, so the runs are split
+            // there. A read must not split them, since a split copies the list of pending reads.
+            self.segments.select(&touched);
+        }
         for run in self.segments.select(access.tracker.bytes()) {
             let Content::Initializing(command) = run.value.content.clone() else {
                 continue;
