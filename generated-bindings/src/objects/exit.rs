@@ -10,7 +10,7 @@ use crate::objects::context::PROCESS_WITH_CONTEXTS;
 use crate::objects::queue::QueueState;
 use crate::objects::state::ContextState;
 use crate::objects::support::handle::Handle;
-use crate::objects::support::sync::spawn;
+use crate::objects::support::sync::{lock, spawn};
 use crate::objects::wait::callback;
 use crate::{Context, Queue};
 use std::sync::atomic::Ordering::Relaxed;
@@ -52,6 +52,12 @@ fn finish_commands() {
         let context = Context(handle);
         if can_finish(&context) {
             context.dropped_queues().wait();
+        }
+        // No user event can hold these queues up.
+        if context.0.state().is_own() {
+            for queue in &*lock(&context.0.state().service_queues) {
+                let _ = queue.finish();
+            }
         }
     });
     callback::catch_up();

@@ -9,6 +9,7 @@ mod extensions;
 mod generated;
 mod devices;
 mod events;
+mod exit;
 mod failures;
 mod forbidden_values;
 mod growth;
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
         wrappers::TESTS,
         devices::TESTS,
         events::TESTS,
+        exit::TESTS,
         failures::TESTS,
         forbidden_values::TESTS,
         odd_drivers::TESTS,

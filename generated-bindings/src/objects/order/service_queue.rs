@@ -38,6 +38,13 @@ impl ServiceQueue {
     pub(crate) fn device(&self) -> sys::cl_device_id {
         self.timeline.device
     }
+
+    /// Blocks until every command so far has ended.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn finish(&self) -> crate::Result<()> {
+        // SAFETY: the timeline is closed only when this queue is dropped.
+        unsafe { self.timeline.finish() }
+    }
 }
 
 impl Drop for ServiceQueue {
