@@ -1,8 +1,9 @@
 //! Safe programs that would reach what the specification leaves undefined, or hang, or pile up memory.
 
+use std::cell::Cell;
 use std::thread;
 
-use clbind::{ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
+use clbind::{Arg, AsKernelArgs, ErrorKind, Float4, ImageDescription, ImageRegion, MemFlags, Rect};
 use clbind_mock::Timing;
 use clbind_tests::{Mock, MockTest, TestResult, tests};
 
@@ -19,6 +20,7 @@ pub const TESTS: &[MockTest] = tests![
     a_sub_buffer_does_not_keep_the_one_that_it_was_cut_from,
     memory_from_a_getter_keeps_its_context,
     input_that_crashes_drivers_does_not_reach_them,
+    the_arguments_that_are_checked_are_those_that_are_set,
     threads_with_user_events_neither_hang_nor_lose_an_update,
 ];
 
@@ -190,5 +192,29 @@ fn threads_with_user_events_neither_hang_nor_lose_an_update(mock: Mock) -> TestR
         threads.into_iter().try_for_each(|it| it.join().unwrap())
     })?;
     assert_eq!(queues[0].read_vec(&sum)?, [3 * 3 * ROUNDS]);
+    Ok(())
+}
+
+fn the_arguments_that_are_checked_are_those_that_are_set(mock: Mock) -> TestResult {
+    /// Gives the right arguments once, and from then on one too many.
+    struct Fickle<'a>([Arg<'a>; 3], Cell<usize>);
+    impl<'a: 'b, 'b> AsRef<[Arg<'b>]> for &'b Fickle<'a> {
+        fn as_ref(&self) -> &[Arg<'b>] {
+            &self.0[..self.1.replace(3)]
+        }
+    }
+    impl AsKernelArgs<()> for Fickle<'_> {
+        fn as_args(&self) -> impl AsRef<[Arg<'_>]> {
+            self
+        }
+    }
+
+    let (context, queue) = open_as(mock, (3, 1), Timing::Immediate)?;
+    let add = adding_kernel(mock, &context)?;
+    let data = context.buffer_zeroed::<u32>(8)?;
+    let list = [Arg::from(&data), Arg::value(&1u32), Arg::from(&data)];
+    // SAFETY: the kernel's declaration is known, so every argument is checked.
+    unsafe { queue.suggested_local_size(&add, 8, Fickle(list, Cell::new(2)))? };
+    assert_eq!(mock.count("clSetKernelArg"), 2);
     Ok(())
 }

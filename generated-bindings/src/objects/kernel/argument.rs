@@ -43,7 +43,7 @@ use std::marker::PhantomData;
     note = "an argument is a `Pod` value, a reference to a buffer, image or sampler, `Local`, `Nullable` or `Bytes`"
 )]
 pub trait KernelArg {
-    /// The argument that this stands for.
+    /// The argument that this stands for. One launch may call this more than once.
     fn as_arg(&self) -> Arg<'_>;
 }
 

@@ -254,8 +254,10 @@ impl Queue {
             ..work.work()
         };
         let arguments = arguments.as_args();
+        // A user's `as_ref` may give other arguments each time, and those that are set must be checked.
+        let arguments = arguments.as_ref();
         let mut rounded = [0; 3];
-        let work = kernel.check(self, work, &mut rounded, arguments.as_ref())?;
+        let work = kernel.check(self, work, &mut rounded, arguments)?;
         if work.is_empty() {
             return crate::raw::error::refuse!(
                 InvalidInput,
@@ -277,7 +279,7 @@ impl Queue {
         };
         // SAFETY: the arguments fit, and the lists have that many dimensions.
         unsafe {
-            let _arguments = kernel.bind(self, arguments.as_ref())?;
+            let _arguments = kernel.bind(self, arguments)?;
             suggest(
                 self.cl(),
                 self.as_raw(),
