@@ -160,12 +160,7 @@ impl ProgramCache {
     fn store(&self, program: &Program, key: &Key) -> Result<()> {
         let context = program.cached_context();
         let kernels = program.kernel_handles(&mut program.lock_current())?;
-        if kernels.is_empty() && context.quirks().binary_without_kernels_crashes {
-            return refuse!(
-                Unsupported,
-                "this driver crashes on the binary of a program that has no kernels"
-            );
-        }
+        context.check_binary_is_loadable(&kernels)?;
         let mut replies = Program::kernel_replies(&kernels)?;
         program.add_build_replies(&mut replies)?;
 

@@ -305,13 +305,6 @@ impl<T: Pod> KernelArg for &mut Usm<T> {
 
 impl<T> std::fmt::Debug for Usm<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let memory = self.memory();
-        let element = std::any::type_name::<T>();
-        write!(
-            f,
-            "Usm<{element}>({:p}, len {})",
-            memory.location.raw,
-            memory.len::<T>()
-        )
+        self.memory().debug_as::<T>("Usm", f)
     }
 }

@@ -128,13 +128,6 @@ impl<T> Clone for Buffer<T> {
 
 impl<T> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let memory = self.memory();
-        let element = std::any::type_name::<T>();
-        write!(
-            f,
-            "Buffer<{element}>({:p}, len {})",
-            memory.location.raw,
-            memory.len::<T>()
-        )
+        self.memory().debug_as::<T>("Buffer", f)
     }
 }

@@ -7,6 +7,7 @@ use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
 use crate::{Context, Result};
 use bytemuck::Pod;
+use std::fmt;
 use std::ops::Range;
 
 /// A row of elements in device memory, such as a [`Buffer`](crate::Buffer) or shared virtual memory.
@@ -27,7 +28,8 @@ pub trait Sealed {
 #[allow(missing_debug_implementations, reason = "users cannot name this type")]
 pub struct Memory {
     pub(crate) location: Location,
-    /// The bytes that the user has. OpenCL has no empty memory, so the driver's object then has a few unused ones.
+    /// The bytes that the user has. OpenCL has no empty memory, so the driver's object and the tracker
+    /// then have one unused byte. An image has the size of its tracker, which need not be that of its pixels.
     pub(crate) size: usize,
     pub(crate) tracker: Tracker,
     /// Whether it has the `READ_ONLY` flag, which forbids kernels to write it.
@@ -54,6 +56,13 @@ impl Memory {
     pub(crate) fn bytes<T>(&self, offset: usize, count: usize) -> Result<Range<usize>> {
         let elements = within(offset, count, self.len::<T>())?;
         Ok(elements.start * size_of::<T>()..elements.end * size_of::<T>())
+    }
+
+    /// Writes the `Debug` form of the `kind` of storage that holds this memory as elements of `T`.
+    pub(crate) fn debug_as<T>(&self, kind: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let element = std::any::type_name::<T>();
+        let raw = self.location.raw;
+        write!(f, "{kind}<{element}>({raw:p}, len {})", self.len::<T>())
     }
 
     /// Refuses a copy from `from` of this memory to `to` of `target` if they share bytes.

@@ -257,13 +257,6 @@ impl<T> Sealed for Svm<T> {
 
 impl<T> std::fmt::Debug for Svm<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let memory = self.memory();
-        let element = std::any::type_name::<T>();
-        write!(
-            f,
-            "Svm<{element}>({:p}, len {})",
-            memory.location.raw,
-            memory.len::<T>()
-        )
+        self.memory().debug_as::<T>("Svm", f)
     }
 }

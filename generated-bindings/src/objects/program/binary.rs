@@ -5,7 +5,7 @@ use super::{Create, Language, Origin, RawProgram};
 use crate::objects::support::convert::{count, zeroed_vec};
 use crate::objects::support::marshal::pointer_mut;
 use crate::raw::error::refuse;
-use crate::{Context, Device, DeviceReport, ErrorCode, Program, Result, sys};
+use crate::{Context, Device, DeviceReport, ErrorCode, KernelHandle, Program, Result, sys};
 use std::sync::Arc;
 
 /// Each device with the code that the driver gave its binary.
@@ -68,12 +68,7 @@ impl Program {
             }
             kernels => kernels?,
         };
-        if kernels.is_empty() && context.quirks().binary_without_kernels_crashes {
-            return refuse!(
-                Unsupported,
-                "this driver crashes on the binary of a program that has no kernels"
-            );
-        }
+        context.check_binary_is_loadable(&kernels)?;
         let raw = self.raw(&current);
         let mut built = Vec::new();
         for (device, binary) in raw.devices()?.into_iter().zip(raw.binaries()?) {
@@ -94,6 +89,18 @@ impl Program {
 }
 
 impl Context {
+    /// Refuses the binary of a program with these `kernels`, if the driver cannot load it again.
+    #[inline]
+    pub(crate) fn check_binary_is_loadable(&self, kernels: &[KernelHandle]) -> Result<()> {
+        if kernels.is_empty() && self.quirks().binary_without_kernels_crashes {
+            return refuse!(
+                Unsupported,
+                "this driver crashes on the binary of a program that has no kernels"
+            );
+        }
+        Ok(())
+    }
+
     /// Creates a program from a binary for each device. An executable must still be built, which is
     /// quick. A compiled program or a library can be linked.
     ///
