@@ -60,18 +60,22 @@
 //!    command is in the reader's wait list until it is known to have completed, so that a failure
 //!    stops the reader. Once a failure is known, reading the byte is an error.
 //! 5. No lock is held while a thread waits for a user event, since the thread that sets the event may
-//!    need the lock first. A call blocks under a lock only while no user event is awaited.
+//!    need the lock first. A call blocks under a lock only while no user event is awaited. The one
+//!    exception is a replay that waits for an earlier one. Its lock holds up only further replays of
+//!    that command buffer, which would have to wait as well.
 //!
 //! # The order of the locks
 //!
 //! A thread that holds one of these locks takes only later ones:
 //!
 //! 1. The locks of objects above this folder: a pool's, a context's staging ring, a buffer's list of
-//!    sub-buffers, [`DroppedQueues`], and the lock under which a [`BiasedLock`] changes its bias.
+//!    sub-buffers, a command buffer's, [`DroppedQueues`], and the lock under which a [`BiasedLock`]
+//!    changes its bias.
 //! 2. Histories, in the order of their allocations' addresses.
-//! 3. One timeline, never two.
-//! 4. A kernel's [`BiasedLock`].
-//! 5. [`UserEvents`], and the other locks under which nothing else is locked.
+//! 3. A context's list of service queues, which zeroing may add to.
+//! 4. One timeline, never two.
+//! 5. A kernel's [`BiasedLock`].
+//! 6. [`UserEvents`], and the other locks under which nothing else is locked.
 
 mod biased_lock;
 mod context;

@@ -113,7 +113,7 @@ impl Recording {
     /// out-of-order queue needs one, between commands that share no memory that clbind knows of.
     #[doc(alias = "clCommandBarrierWithWaitListKHR")]
     pub fn barrier(&mut self) -> Result<()> {
-        // SAFETY: `call` fills the args; without a list, a barrier waits for every earlier command.
+        // SAFETY: a barrier takes only the shared parameters. Without a list, it waits for every earlier command.
         self.fence = Some(self.call(&[], &|args| unsafe {
             record!(args.clCommandBarrierWithWaitListKHR())
         })?);
@@ -145,7 +145,7 @@ impl Recording {
         self.contents.kept.push(object.keep_alive());
     }
 
-    /// Records `call` after the commands that it must follow. The touches must be of this context.
+    /// Records `call` after the commands that it must follow. The memory must be of this context.
     pub(super) fn add(
         &mut self,
         accesses: &[Access<'_>],
