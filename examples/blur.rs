@@ -2,24 +2,15 @@
 //!
 //! Without arguments it draws a test card, and blurs that.
 
+mod kernels;
+
 use clbind::{AddressingMode, ChannelDataType, ChannelOrder, FilterMode, ImageFormat, Queue};
+use kernels::blur::{BlurArgs, Kernels};
 use std::fs::File;
 use std::io::{BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-const SOURCE: &str = "
-kernel void blur(write_only image2d_t out, read_only image2d_t in, sampler_t sampler,
-                 constant float *weights, int radius) {
-    int2 at = (int2)(get_global_id(0), get_global_id(1));
-    float4 sum = 0;
-    for (int y = -radius; y <= radius; y++)
-        for (int x = -radius; x <= radius; x++)
-            sum += weights[radius + x] * weights[radius + y]
-                 * read_imagef(in, sampler, at + (int2)(x, y));
-    write_imagef(out, at, sum);
-}";
 
 const RADIUS: usize = 2;
 const WEIGHTS: [f32; 2 * RADIUS + 1] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
@@ -69,7 +60,7 @@ fn blur_file(input: &Path, output: &Path) -> Result<()> {
 fn blur(&Picture { size, ref pixels }: &Picture) -> clbind::Result<Picture> {
     let queue = Queue::preferred()?;
     let context = queue.context()?;
-    let blur = context.build(SOURCE, "")?.kernel("blur")?;
+    let kernels = Kernels::build(&context)?;
 
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelDataType::UNORM_INT8);
     let sharp = context.image_from(format, size, pixels)?;
@@ -77,9 +68,15 @@ fn blur(&Picture { size, ref pixels }: &Picture) -> clbind::Result<Picture> {
     let sampler = context.sampler(false, AddressingMode::CLAMP_TO_EDGE, FilterMode::NEAREST)?;
     let weights = context.buffer_from(&WEIGHTS)?;
 
-    let arguments = (&mut blurred, &sharp, &sampler, &weights, RADIUS as i32);
+    let arguments = BlurArgs {
+        out: &mut blurred,
+        r#in: &sharp,
+        sampler: &sampler,
+        weights: &weights,
+        radius: RADIUS as i32,
+    };
     // SAFETY: the sampler keeps reads inside the image, and each work item writes its own pixel.
-    unsafe { queue.launch(&blur, size, arguments)? };
+    unsafe { queue.launch(&kernels.blur, size, arguments)? };
     let pixels = queue.read_image_vec(&blurred, ..)?;
     Ok(Picture { size, pixels })
 }

@@ -2,8 +2,11 @@
 //!
 //! Each device has a thread that takes the next batch of numbers, so faster devices take more.
 
+mod kernels;
+
 use clbind::{Context, Device, NdRange, Uint8};
 use indicatif::ProgressBar;
+use kernels::hash_search::{Kernels, SearchArgs};
 use sha2::{Digest, Sha256};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -60,8 +63,7 @@ impl Search {
         // A context cannot span platforms, so each device gets its own.
         let context = Context::on(device)?;
         let queue = context.queue()?;
-        let program = context.build(include_str!("hash_search.cl"), "")?;
-        let kernel = program.kernel("search")?;
+        let kernels = Kernels::build(&context)?;
         let initial = Uint8::from(roots_of_primes(f64::sqrt));
         let rounds = context.buffer_from(&roots_of_primes::<64>(f64::cbrt))?;
         let mut found = context.buffer_from(&[NOT_FOUND])?;
@@ -71,9 +73,14 @@ impl Search {
             && let batch @ ..BATCHES = self.next_batch.fetch_add(1, Ordering::Relaxed)
         {
             let range = NdRange::new(self.batch_size).offset(batch * self.batch_size);
-            let arguments = (&mut found, self.wanted, initial, &rounds);
+            let arguments = SearchArgs {
+                found: &mut found,
+                wanted: self.wanted,
+                initial,
+                rounds: &rounds,
+            };
             // SAFETY: the kernel reads 64 constants, and only the work item with the digest writes.
-            unsafe { queue.launch(&kernel, range, arguments)? };
+            unsafe { queue.launch(&kernels.search, range, arguments)? };
             let number = queue.read_vec(&found)?[0];
             if number != NOT_FOUND {
                 self.found.get_or_init(|| number);

@@ -1,24 +1,9 @@
 //! Multiplies two matrices, tile by tile in local memory, and times the kernel by profiling.
 
-use clbind::{CommandQueueProperties, Context, Device, Local, NdRange};
+mod kernels;
 
-const SOURCE: &str = "
-kernel void multiply(global float *c, global const float *a, global const float *b, uint n,
-                     local float *a_tile, local float *b_tile) {
-    size_t column = get_global_id(0), row = get_global_id(1);
-    size_t x = get_local_id(0), y = get_local_id(1), tile = get_local_size(0);
-    float sum = 0;
-    for (size_t start = 0; start < n; start += tile) {
-        a_tile[y * tile + x] = row < n && start + x < n ? a[row * n + start + x] : 0;
-        b_tile[y * tile + x] = column < n && start + y < n ? b[(start + y) * n + column] : 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        for (size_t k = 0; k < tile; k++)
-            sum += a_tile[y * tile + k] * b_tile[k * tile + x];
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    if (row < n && column < n)
-        c[row * n + column] = sum;
-}";
+use clbind::{CommandQueueProperties, Context, Device, Local, NdRange};
+use kernels::matrix_product::{Kernels, MultiplyArgs};
 
 fn main() -> clbind::Result<()> {
     multiply(1000)
@@ -29,7 +14,7 @@ pub fn multiply(n: usize) -> clbind::Result<()> {
     let device = Device::preferred()?;
     let context = Context::on(&device)?;
     let queue = context.queue_on(&device, CommandQueueProperties::PROFILING_ENABLE)?;
-    let kernel = context.build(SOURCE, "")?.kernel("multiply")?;
+    let kernel = Kernels::build(&context)?.multiply;
 
     // Small whole numbers, so that every sum is exact.
     let matrix = |period| Vec::from_iter((0..n * n).map(|i| (i % period) as f32 - 3.0));
@@ -37,17 +22,16 @@ pub fn multiply(n: usize) -> clbind::Result<()> {
     let (a_buffer, b_buffer) = (context.buffer_from(&a)?, context.buffer_from(&b)?);
     let mut c_buffer = context.buffer_zeroed::<f32>(n * n)?;
 
-    let tile = kernel.work_group_size(&device)?.isqrt().min(16);
+    let tile = kernel.0.work_group_size(&device)?.isqrt().min(16);
     let range = NdRange::new([n.next_multiple_of(tile); 2]).local([tile; 2]);
-    let scratch = Local::<f32>::new(tile * tile);
-    let arguments = (
-        &mut c_buffer,
-        &a_buffer,
-        &b_buffer,
-        n as u32,
-        scratch,
-        scratch,
-    );
+    let arguments = MultiplyArgs {
+        c: &mut c_buffer,
+        a: &a_buffer,
+        b: &b_buffer,
+        n: n as u32,
+        a_tile: Local::new(tile * tile),
+        b_tile: Local::new(tile * tile),
+    };
     // SAFETY: the kernel skips what lies outside the matrices, and each work item has its own element
     // of the product and of each tile.
     let launched = unsafe { queue.with_event().launch(&kernel, range, arguments)? };

@@ -1,18 +1,13 @@
 //! Streams batches through a device, awaited on tokio. Uploads, kernels and downloads have a queue
 //! each, so one batch can be computed while the next goes up and the last comes down.
 
-use clbind::{CommandQueueProperties, Context, Device, Kernel, Queue};
+mod kernels;
+
+use clbind::{CommandQueueProperties, Context, Device, Queue};
+use kernels::pipeline::{Kernels, SquareRootsArgs};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
-
-const SOURCE: &str = "
-kernel void square_roots(global uint *numbers) {
-    uint number = numbers[get_global_id(0)], root = 0;
-    for (uint bit = 1 << 15; bit > 0; bit >>= 1)
-        if ((root | bit) * (root | bit) <= number)
-            root |= bit;
-    numbers[get_global_id(0)] = root;
-}";
 
 /// How many batches are under way at once: one for each stage.
 const LANES: usize = 3;
@@ -26,18 +21,15 @@ fn main() -> clbind::Result<()> {
 pub async fn stream(batches: usize, batch_size: usize) -> clbind::Result<()> {
     let device = Device::preferred()?;
     let context = Context::on(&device)?;
-    let program = context.build(SOURCE, "")?;
+    let kernels = Arc::new(Kernels::build(&context)?);
     let queue = || context.queue_on(&device, CommandQueueProperties::PROFILING_ENABLE);
     let queues = [queue()?, queue()?, queue()?];
 
     let start = Instant::now();
     let mut lanes = JoinSet::new();
     for first in 0..LANES {
-        let (kernel, share) = (
-            program.kernel("square_roots")?,
-            (first..batches).step_by(LANES),
-        );
-        lanes.spawn(lane(queues.clone(), kernel, share, batch_size));
+        let share = (first..batches).step_by(LANES);
+        lanes.spawn(lane(queues.clone(), kernels.clone(), share, batch_size));
     }
     let mut times = Vec::new();
     for lane in lanes.join_all().await {
@@ -59,7 +51,7 @@ pub async fn stream(batches: usize, batch_size: usize) -> clbind::Result<()> {
 /// Sends `batches` through the three queues in turn, and gives the time that each spent in each.
 async fn lane(
     [upload, compute, download]: [Queue; 3],
-    kernel: Kernel,
+    kernels: Arc<Kernels>,
     batches: impl Iterator<Item = usize>,
     batch_size: usize,
 ) -> clbind::Result<Vec<[Duration; 3]>> {
@@ -77,11 +69,14 @@ async fn lane(
 
         // No wait lists: commands that touch one buffer run in the order of the calls.
         let sent = upload.write_async(&mut buffer, 0, numbers)?;
+        let arguments = SquareRootsArgs {
+            numbers: &mut buffer,
+        };
         // SAFETY: each work item touches its own element.
         let computed = unsafe {
             compute
                 .with_event()
-                .launch(&kernel, batch_size, (&mut buffer,))?
+                .launch(&kernels.square_roots, batch_size, arguments)?
         };
         let received = download.read_async(&buffer, 0, roots)?;
         let events = [sent.event().clone(), computed, received.event().clone()];

@@ -1,30 +1,9 @@
 //! Links a search tree with real pointers in shared virtual memory, and lets a kernel follow them.
 
+mod kernels;
+
 use clbind::{Queue, Svm};
-
-const SOURCE: &str = "
-typedef struct Node {
-    global const struct Node *smaller, *larger;
-    uint key, value;
-} Node;
-
-kernel void look_up(global uint *values, global const Node *root) {
-    uint key = get_global_id(0);
-    global const Node *node = root;
-    while (node && node->key != key)
-        node = key < node->key ? node->smaller : node->larger;
-    values[key] = node ? node->value : 0;
-}";
-
-/// Raw pointers are not `Pod`, so the links are addresses.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Node {
-    smaller: usize,
-    larger: usize,
-    key: u32,
-    value: u32,
-}
+use kernels::svm::{Kernels, LookUpArgs, Node};
 
 fn main() -> clbind::Result<()> {
     find_squares(1000)
@@ -39,10 +18,15 @@ pub fn find_squares(count: u32) -> clbind::Result<()> {
     // The map ends with the statement, which hands the memory back to the device.
     link(&mut queue.map_mut(&mut tree, ..)?, &squares);
 
-    let look_up = context.build(SOURCE, "")?.kernel("look_up")?;
+    let kernels = Kernels::build(&context)?;
     let mut roots = context.svm_zeroed::<u32>((count * count + 1) as usize)?;
+    let keys = roots.len();
+    let arguments = LookUpArgs {
+        values: &mut roots,
+        root: &tree,
+    };
     // SAFETY: every link is null or points into `tree`, and each work item writes its own element.
-    unsafe { queue.launch(&look_up, roots.len(), (&mut roots, &tree))? };
+    unsafe { queue.launch(&kernels.look_up, keys, arguments)? };
 
     let roots = queue.map(&roots, ..)?;
     let found = (0..)
@@ -54,7 +38,7 @@ pub fn find_squares(count: u32) -> clbind::Result<()> {
 }
 
 /// Lays sorted `entries` out as a balanced tree, and gives the address of its root: the first node.
-fn link(nodes: &mut [Node], entries: &[(u32, u32)]) -> usize {
+fn link(nodes: &mut [Node], entries: &[(u32, u32)]) -> u64 {
     let Some((root, rest)) = nodes.split_first_mut() else {
         return 0;
     };
@@ -63,5 +47,5 @@ fn link(nodes: &mut [Node], entries: &[(u32, u32)]) -> usize {
     (root.key, root.value) = entries[middle];
     root.smaller = link(smaller, &entries[..middle]);
     root.larger = link(larger, &entries[middle + 1..]);
-    std::ptr::from_mut(root).expose_provenance()
+    std::ptr::from_mut(root).expose_provenance() as u64
 }

@@ -62,7 +62,7 @@ pub struct Clbind {
     pub kernel: clbind::Kernel,
     pub y: clbind::Buffer<f32>,
     pub x: clbind::Buffer<f32>,
-    len: usize,
+    pub len: usize,
 }
 
 impl Clbind {

@@ -1,6 +1,7 @@
 //! What a call costs in the binding itself, on a driver that does nothing.
 
-use crate::bindings::{self, Binding, COLUMNS, each};
+use crate::bindings::{self, Binding, COLUMNS, Clbind, each};
+use crate::kernels::saxpy::{Kernels, SaxpyArgs};
 use crate::measure::{check, compare, way};
 use crate::{Result, heap, table};
 use std::process::Command;
@@ -52,5 +53,33 @@ pub fn inside() -> Result {
 
     let times = compare(each!(all, |binding| way(|| binding.write(&[1.0]))))?;
     report("`write` of 4 bytes", times);
+    typed_launch()
+}
+
+/// The same launch through generated code, against a tuple.
+fn typed_launch() -> Result {
+    let mut tuple = Clbind::new(1024)?;
+    let mut typed = Clbind::new(1024)?;
+    let kernels = Kernels::build(&typed.rig.context)?;
+    let mut launch_typed = || {
+        let len = typed.len;
+        let arguments = SaxpyArgs { y: &mut typed.y, x: &typed.x, a: 2.0, len: len as u32 };
+        // SAFETY: saxpy stays within `len` elements.
+        Ok(unsafe { typed.rig.queue.launch(&kernels.saxpy, len, arguments)? })
+    };
+    let mut ways = [way(&mut launch_typed), way(|| tuple.launch())];
+
+    let mut counts = Vec::new();
+    for way in &mut ways {
+        // A kernel's first launch checks its arguments.
+        way(1)?;
+        let before = heap::allocations();
+        way(1)?;
+        counts.push((heap::allocations() - before).to_string());
+    }
+    let times = compare(ways)?;
+    table::start("A typed launch", &["Work", "Typed", "Tuple", "Against the tuple"]);
+    table::race("Four arguments and a launch", &times, &times[1..]);
+    table::row("Its allocations", counts.into_iter().chain([String::new()]));
     Ok(())
 }

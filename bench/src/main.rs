@@ -6,6 +6,8 @@ mod calls;
 mod features;
 mod growth;
 mod heap;
+mod kernel_generation;
+mod kernels;
 mod measure;
 mod plain;
 mod plot;
@@ -31,7 +33,7 @@ struct Arguments {
     /// Write the plot of the `sizes` section there, as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
-    /// clbind's sources, for `build` and `generate`
+    /// clbind's sources, for `build`, `generate` and `kernels`
     #[arg(long, value_name = "DIR")]
     checkout: Option<PathBuf>,
     /// A cl.xml, for `generate`
@@ -62,6 +64,8 @@ enum Section {
     Build,
     /// The generator
     Generate,
+    /// The generator of typed kernels, on more and more of them
+    Kernels,
 }
 
 fn main() -> ExitCode {
@@ -102,6 +106,8 @@ fn run(arguments: &Arguments) -> Result {
             (Section::Features, ..) => features::run()?,
             (Section::Build, Some(checkout), _) => builds::build(checkout)?,
             (Section::Build, None, _) => println!("\nBuild: skipped, for want of --checkout."),
+            (Section::Kernels, Some(checkout), _) => kernel_generation::run(checkout)?,
+            (Section::Kernels, None, _) => println!("\nKernels: skipped, for want of --checkout."),
             (Section::Generate, Some(checkout), Some(file)) => builds::generate(checkout, file)?,
             (Section::Generate, ..) => println!(
                 "\nGenerating: skipped, for want of --checkout and a --registry (`cargo xtask fetch` gets one)."

@@ -5,11 +5,7 @@ use crate::plain::{c, enqueue};
 use clbind::{Context, Device, Program, Queue, sys};
 use std::ptr::null;
 
-pub const SAXPY: &str = "
-kernel void saxpy(global float *y, global const float *x, float a, uint len) {
-    size_t i = get_global_id(0);
-    if (i < len) y[i] += a * x[i];
-}";
+pub const SAXPY: &str = include_str!("saxpy.cl");
 
 pub struct Rig {
     pub cl: &'static sys::Functions,

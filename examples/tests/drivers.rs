@@ -1,6 +1,7 @@
 //! Runs the examples, which check their own results, at sizes that a simulator can manage.
 
 #![allow(dead_code, reason = "each example has a `main`")]
+#![allow(clippy::duplicate_mod, reason = "each example has `mod kernels`")]
 
 use clbind_tests::{DriverTest, TestResult, needs::*, tests};
 
@@ -12,6 +13,8 @@ mod blur;
 mod hash_search;
 #[path = "../matrix_product.rs"]
 mod matrix_product;
+#[path = "../particles.rs"]
+mod particles;
 #[path = "../pipeline.rs"]
 mod pipeline;
 #[path = "../program_cache.rs"]
@@ -26,6 +29,7 @@ const TESTS: &[DriverTest] = tests![
     blur_example: IMAGES,
     hash_search_example,
     matrix_product_example,
+    particles_example,
     pipeline_example,
     program_cache_example,
     saxpy_example,
@@ -51,6 +55,10 @@ fn hash_search_example() -> TestResult {
 fn matrix_product_example() -> TestResult {
     // No multiple of a tile.
     Ok(matrix_product::multiply(23)?)
+}
+
+fn particles_example() -> TestResult {
+    Ok(particles::drop_and_bounce(70, 200)?)
 }
 
 fn pipeline_example() -> TestResult {

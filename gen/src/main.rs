@@ -1,12 +1,14 @@
 //! The generator as a program that installs, and needs no checkout.
 
+mod kernels;
+
 use clap::{Parser, Subcommand};
 use clbind_commands::{CarriedFiles, Project, diff, exit_status, fetch, regen};
 use std::process::ExitCode;
 
 const CARRIED: CarriedFiles = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
 
-/// Generates OpenCL bindings from the Khronos registry.
+/// Generates typed Rust from OpenCL C kernels, and OpenCL bindings from the Khronos registry.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -16,6 +18,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Kernels(kernels::Options),
     /// Generate a standalone clbind crate, whole or cut down
     ///
     /// The registry is the one given as --registry, else the pinned release, which is built in.
@@ -42,6 +45,7 @@ enum Command {
 fn main() -> ExitCode {
     let project = Project::carried(CARRIED);
     exit_status(match Arguments::parse().command {
+        Command::Kernels(options) => kernels::run(&options),
         Command::Regen(options) => regen::run(&project, &options),
         Command::Fetch(options) => fetch::run(&project, &options),
         Command::Diff(options) => diff::run(&project, &options),

@@ -35,6 +35,7 @@
 //! | Write, read, copy, fill, map and launch | [`Queue`], which derefs to [`Commands`] |
 //! | Hold data on the device | [`Buffer`], [`Image`], [`Svm`]; [`Float4`] and the rest of [`vector`] |
 //! | Build code and pass it arguments | [`Sources`], [`Program`], [`Kernel`], [`KernelArg`], [`NdRange`] |
+//! | Launch kernels whose arguments are checked at compile time | [`typed`] |
 //! | Wait, await or profile | [`Event`], [`Transfer`], [`scope`] |
 //! | Handle a failure | [`Error`], [`ErrorKind`], [`ErrorCode`] |
 //! | Use an extension | [`Extension`], [`Device::supports`], [`ext`] |

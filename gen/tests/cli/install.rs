@@ -14,6 +14,7 @@ const PACKAGES: &[&str] = &[
     "clbind-gen",
     "clbind-commands",
     "clbind-generator",
+    "clbind-kernels",
     "clbind-registry",
 ];
 
@@ -79,6 +80,9 @@ fn install_and_run(sources: TempDir, arguments: &[&str]) {
 
     let folder = Folder::running(installed.path().join("bin/clbind-gen"));
     assert_regenerates_as_the_checkout(&folder);
+    folder.write("empty.cl", "kernel void nothing() {}");
+    folder.succeeds("kernels empty.cl --out kernels.rs");
+    assert!(folder.read("kernels.rs").contains("pub struct NothingArgs"));
 }
 
 fn cargo(folder: &Path) -> Command {

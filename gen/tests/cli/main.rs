@@ -2,4 +2,5 @@
 
 mod folder;
 mod install;
+mod kernels;
 mod registry;

@@ -1,6 +1,6 @@
 //! The commands on registries, which work from the files that the program carries.
 
-use crate::folder::{Folder, ROOT};
+use crate::folder::{Folder, ROOT, printed_by};
 use clap::Parser;
 use clbind_commands::{Project, regen};
 use std::path::Path;
@@ -35,11 +35,25 @@ fn diff_knows_the_pinned_release() {
 }
 
 #[test]
+fn only_kernels_needs_libclang_and_it_says_what_to_install() {
+    let folder = Folder::new();
+    folder.write("empty.cl", "kernel void nothing() {}");
+    let run = |arguments, succeeds| {
+        let mut command = folder.command(arguments);
+        printed_by(command.env("LIBCLANG_PATH", folder.path("")), succeeds)
+    };
+    let printed = run("kernels empty.cl --out kernels.rs", false);
+    assert!(printed.contains("apt install libclang-dev"), "{printed}");
+    assert!(!folder.path("kernels.rs").exists());
+    run("diff lock lock", true);
+}
+
+#[test]
 fn messages_name_this_program() {
     let folder = Folder::new();
     folder.refuses("regen", "--out");
     folder.refuses("diff v1.0 lock", "`clbind-gen fetch TAG`");
-    for command in ["regen", "fetch", "diff"] {
+    for command in ["kernels", "regen", "fetch", "diff"] {
         let help = folder.succeeds(&format!("{command} --help"));
         assert!(
             help.contains(&format!("\n  clbind-gen {command}")),

@@ -54,7 +54,7 @@ pub use {
     describe::QueryValue,
     event::{Profile, UserEvent},
     image::{Image, ImageRegion, ImageShape, MappedImage, MappedImageMut},
-    kernel::{Kernel, KernelArg, Local, NdRange},
+    kernel::{Kernel, KernelArg, Local, NdRange, typed},
     memory::{Allocator, Buffer, Mapped, MappedMut, PinnedVec, Pool, Rect, Storage, Transfer},
     program::Sources,
     queue::{Commands, scope},
@@ -62,10 +62,11 @@ pub use {
     transfer::Staging,
 };
 
-/// What a launch takes besides a kernel. Each is also at the crate's root.
+/// What a launch takes. Each is also at the crate's root.
 pub mod arguments {
     pub use super::kernel::{
-        Arg, ArgList, AsKernelArg, AsKernelArgs, Bytes, Dimensions, KernelArgs, Nullable, WorkSize,
+        Arg, ArgList, AsKernel, AsKernelArg, AsKernelArgs, Bytes, Dimensions, KernelArgs, Nullable,
+        Untyped, WorkSize,
     };
 }
 

@@ -29,7 +29,7 @@ pub trait OpenClType: Pod {
     const NAME: &'static str;
 }
 
-mod sealed {
+pub(crate) mod sealed {
     /// Each associated type is as aligned as that many lanes are long.
     pub trait Sealed {
         type Of2: Copy + Send + Sync;

@@ -62,13 +62,27 @@ fn a_git_dependency_runs_it() -> TestResult {
 /// Runs it with the features that the README suggests, on the clbind that `source` names.
 fn run_readme_program(source: &str) -> TestResult {
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md"))?;
-    let block = readme.split("```").find(|block| block.starts_with("rust"));
-    let (_, program) = block
-        .and_then(|block| block.split_once('\n'))
-        .ok_or("the README has no program")?;
+    let block = |language: &str| {
+        let mut blocks = readme
+            .split("```")
+            .filter_map(|block| block.split_once('\n'));
+        let found = blocks.find(|(info, _)| info.split(',').next() == Some(language));
+        found
+            .map(|(_, code)| code)
+            .ok_or(format!("the README has no block of {language}"))
+    };
+    let program = block("rust")?;
+    // The generated code is that of this very kernel.
+    let kernel = block("c")?;
+    assert!(kernel.ends_with(include_str!("../src/particles.cl")));
     // The program checks its own result.
     assert!(program.contains("assert"));
     let clbind = format!("{source}, default-features = false, features = ['cl12']");
     let project = UserProject::new(&clbind, "src/main.rs", program)?;
+    fs::write(project.path().join("src/particles.cl"), kernel)?;
+    fs::write(
+        project.path().join("src/kernels.rs"),
+        include_str!("../src/kernels.rs"),
+    )?;
     output_of(project.cargo().arg("run")).map(drop)
 }

@@ -40,11 +40,11 @@ fn needs_override(driver: &Driver) -> bool {
 const UNKNOWN_REVISION: Need = Need::new("command buffers of an unknown revision", |driver| {
     revision(driver).is_some_and(|revision| !is_known(revision))
 });
-const RECORDS: Need = Need::new("command buffers with a known ABI", |driver| {
+pub const RECORDS: Need = Need::new("command buffers with a known ABI", |driver| {
     revision(driver).is_some_and(is_known) || needs_override(driver)
 });
 
-fn record(queue: &Queue) -> Result<Recording> {
+pub fn record(queue: &Queue) -> Result<Recording> {
     match Driver::find().is_some_and(|driver| needs_override(&driver)) {
         // SAFETY: see `needs_override`.
         true => unsafe { queue.record_unchecked() },

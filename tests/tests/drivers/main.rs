@@ -34,6 +34,7 @@ mod svm;
 mod tables;
 mod timeline;
 mod transfers;
+mod typed;
 mod types;
 mod usm;
 
@@ -71,6 +72,8 @@ fn main() -> std::process::ExitCode {
         tables::TESTS,
         timeline::TESTS,
         transfers::TESTS,
+        typed::TESTS,
+        typed::stale::TESTS,
         types::TESTS,
         usm::TESTS,
     ])

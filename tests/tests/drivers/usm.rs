@@ -12,7 +12,7 @@ pub const TESTS: &[DriverTest] = tests![
     it_is_freed_after_the_kernel_that_uses_it: USM,
 ];
 
-const USM: Need = Need::new("unified shared memory", |driver| {
+pub const USM: Need = Need::new("unified shared memory", |driver| {
     driver.advertises("cl_intel_unified_shared_memory")
 });
 

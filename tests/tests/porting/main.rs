@@ -27,9 +27,9 @@ macro_rules! exists {
     (Commands::copy_image_to_buffer) => { queue().copy_image_to_buffer(any(), any::<ImageRegion>(), buffer(), 0) };
     (Commands::fill) => { queue().fill(buffer(), .., 0) };
     (Commands::fill_image) => { queue().fill_image(any(), any::<ImageRegion>(), any::<Color>()) };
-    (Commands::launch) => { || unsafe { queue().launch(any(), 1, ()) } };
+    (Commands::launch) => { || unsafe { queue().launch(any::<&Kernel>(), 1, ()) } };
     (Commands::launch_native) => { || unsafe { queue().launch_native(&[&*buffer()], |_| ()) } };
-    (Commands::launch_task) => { || unsafe { queue().launch_task(any(), ()) } };
+    (Commands::launch_task) => { || unsafe { queue().launch_task(any::<&Kernel>(), ()) } };
     (Commands::map) => { queue().map(&*buffer(), ..) };
     (Commands::map_image) => { queue().map_image::<u8>(any(), any::<ImageRegion>()) };
     (Commands::read) => { Commands::<()>::read::<Buffer<u8>> };
@@ -52,10 +52,10 @@ macro_rules! exists {
     (Mapped::unmap) => { Mapped::<u8>::unmap };
     (Program::on_release) => { any::<Program>().on_release(|| ()) };
     (Program::specialize) => { Program::specialize::<u8> };
-    (Queue::suggested_local_size) => { || unsafe { any::<Queue>().suggested_local_size(any(), 1, ()) } };
+    (Queue::suggested_local_size) => { || unsafe { any::<Queue>().suggested_local_size(any::<&Kernel>(), 1, ()) } };
     (Recording::copy) => { Recording::copy::<Buffer<u8>> };
     (Recording::fill) => { any::<Recording>().fill(buffer(), .., 0) };
-    (Recording::launch) => { || unsafe { any::<Recording>().launch(any(), 1, ()) } };
+    (Recording::launch) => { || unsafe { any::<Recording>().launch(any::<&Kernel>(), 1, ()) } };
     (Usm::drop) => { drop::<Usm<u8>> };
     (Svm::drop) => { drop::<Svm<u8>> };
     ($object:ident::drop) => { drop::<$object> };

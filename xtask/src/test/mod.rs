@@ -15,10 +15,11 @@ use report::Report;
 const SYSTEM_DRIVERS: &str = "/etc/OpenCL/vendors";
 /// The packages that `cargo xtask` and `clbind-gen` are built from. They are tested apart from the rest, whose
 /// dependencies would turn on other features of theirs and so have them all compiled again.
-const TOOLS: [&str; 5] = [
+const TOOLS: [&str; 6] = [
     "clbind-commands",
     "clbind-gen",
     "clbind-generator",
+    "clbind-kernels",
     "clbind-registry",
     "xtask",
 ];
@@ -88,9 +89,30 @@ fn test_tools(checkout: &Checkout, options: &Options, report: &mut Report) -> Re
     let lacks_curl = (!is_installed("curl")).then_some("curl is not installed");
     report.run_unless(lacks_curl, "Tests of fetch", &mut ignored(&["fetch::"]))?;
 
+    // Wherever clang is installed, so is its library as a rule.
+    let has_libclang = env::var_os("LIBCLANG_PATH").is_some() || is_installed("clang");
+    let lacks_libclang =
+        (!has_libclang).then_some("neither is clang installed nor LIBCLANG_PATH set");
+    let mut quick = ignored(&["kernels::", "--skip", "compiled::", "--skip", "corpus::"]);
+    report.run_unless(lacks_libclang, "Tests of the kernel generator", &mut quick)?;
+
     let not_thorough = (!options.thorough).then_some(NOT_THOROUGH);
-    let mut slow = ignored(&["--skip", "fetch::", "--skip", "khronos::"]);
+    let mut slow = ignored(&[
+        "--skip",
+        "fetch::",
+        "--skip",
+        "khronos::",
+        "--skip",
+        "kernels::",
+        "--skip",
+        "install::",
+    ]);
     report.run_unless(not_thorough, "Builds of standalone crates", &mut slow)?;
+    report.run_unless(
+        not_thorough.or(lacks_libclang),
+        "Installing clbind-gen, and compiling its output",
+        &mut ignored(&["install::", "compiled::"]),
+    )?;
 
     // The tests run in another folder.
     let named =

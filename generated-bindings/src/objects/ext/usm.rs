@@ -10,6 +10,7 @@ use crate::objects::order::enqueue;
 use crate::objects::support::convert::storage_size;
 use crate::objects::support::handle::Owner;
 use crate::raw::error::refuse;
+use crate::typed::pointers;
 use crate::{Context, Device, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
@@ -290,6 +291,8 @@ impl<'a, T: Pod> From<&'a Usm<T>> for Arg<'a> {
         argument::global::<T>(usm, false)
     }
 }
+
+pointers!(Usm);
 
 impl<T: Pod> KernelArg for &Usm<T> {
     fn as_arg(&self) -> Arg<'_> {

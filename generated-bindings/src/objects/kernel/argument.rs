@@ -96,6 +96,9 @@ pub(crate) enum Class {
     Sampler,
     #[cfg(feature = "cl20")]
     Pipe,
+    /// A pipe whose packets are not of the type that generated code asks for.
+    #[cfg(feature = "cl20")]
+    OtherPipe,
     #[cfg(feature = "cl20")]
     Queue,
     /// A queue that no kernel can take.
@@ -195,7 +198,7 @@ arguments! {
     impl<T> for Local<T>: |local| untracked(const { &ArgType::of::<T>(Class::Local) }, Value::Local(local.0));
     impl<T> for Nullable<'_, T>: |nullable| match nullable.0 {
         Some(this) => buffer(this, false),
-        None => untracked(const { &ArgType::of::<T>(Class::Global) }, Value::Memory(Location::of_object(std::ptr::null_mut()))),
+        None => null::<T>(),
     };
     impl<T> for &mut Buffer<T>: |this| buffer(this, true);
     impl for &mut Image: |this| image(this, true);
@@ -254,6 +257,16 @@ fn tracked<'a>(
         is_read_only: memory.is_read_only,
         owner: Some(owner),
     }
+}
+
+/// The null pointer to `T`.
+#[inline]
+pub(super) fn null<T: Pod>() -> Arg<'static> {
+    let null = Location::of_object(std::ptr::null_mut());
+    untracked(
+        const { &ArgType::of::<T>(Class::Global) },
+        Value::Memory(null),
+    )
 }
 
 /// A pointer to elements of `T` in `storage`.

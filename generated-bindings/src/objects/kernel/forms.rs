@@ -4,6 +4,7 @@
 //! `Pod` implementation of references and of `Arc`. A type parameter that names the form keeps the
 //! implementations apart, and the compiler infers it.
 
+use super::Untyped;
 use super::argument::{Arg, KernelArg};
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -22,12 +23,14 @@ pub trait AsKernelArg<Form> {
 }
 
 /// What a launch takes as its arguments: a tuple of up to 32 of [`AsKernelArg`], or a reference to an
-/// [`ArgList`](crate::ArgList). The compiler infers `Forms`.
+/// [`ArgList`](crate::ArgList). A kernel from `clbind-gen kernels` has a `Signature` of its own, which only
+/// its generated struct fits. The compiler infers `Forms`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a list of kernel arguments",
-    note = "pass a tuple of up to 32 arguments, or `&ArgList`; one argument needs a comma: `(&buffer,)`"
+    message = "`{Self}` is not a list of arguments for this kernel",
+    note = "a `Kernel` takes a tuple of up to 32 arguments, or `&ArgList`; one argument needs a comma: `(&buffer,)`",
+    note = "a generated kernel takes its own struct, such as `AdvanceArgs` for `AdvanceKernel`"
 )]
-pub trait AsKernelArgs<Forms> {
+pub trait AsKernelArgs<Forms, Signature = Untyped> {
     /// The arguments, in the order of the kernel's parameters.
     fn as_args(&self) -> impl AsRef<[Arg<'_>]>;
 }

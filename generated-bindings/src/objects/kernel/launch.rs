@@ -2,7 +2,7 @@
 
 use super::argument::Arg;
 use super::range::Work;
-use super::{AsKernelArgs, Kernel, WorkSize};
+use super::{AsKernel, AsKernelArgs, Kernel, WorkSize};
 use crate::objects::order::{EnqueueArgs, enqueue};
 use crate::objects::queue::HostMemory;
 use crate::{Commands, Error, Options, Queue, Result, Version};
@@ -14,6 +14,9 @@ impl<O: Options> Commands<O> {
     /// against the kernel's declaration, where the driver tells it. Any number of threads may launch one
     /// kernel at once, and each launch gets its own arguments. If `work` has no work-group size and the
     /// kernel requires one, that is used.
+    ///
+    /// A kernel from `clbind-gen kernels` takes its generated struct of named arguments instead, which the
+    /// Rust compiler checks. See [`typed`](crate::typed).
     ///
     /// # Working in place
     ///
@@ -47,8 +50,8 @@ impl<O: Options> Commands<O> {
     ///   memory.
     /// - Memory that it writes must not come through two different objects, such as a buffer and its
     ///   sub-buffer. A buffer and its clone are one object.
-    /// - The arguments must fit the parameters where that is not checked: for structs and typedefs, and
-    ///   where the driver has no argument info or checks are off.
+    /// - The arguments must fit the parameters where that is not checked: for a tuple's structs and
+    ///   typedefs, and where the driver has no argument info or checks are off.
     /// - Only arguments are ordered. Program-scope variables and memory that it reaches through stored
     ///   pointers must be alive, unmapped and left alone by other commands until it has ended.
     #[doc(
@@ -57,12 +60,13 @@ impl<O: Options> Commands<O> {
         alias = "clSetKernelArgSVMPointer"
     )]
     #[inline]
-    pub unsafe fn launch<Forms>(
+    pub unsafe fn launch<K: AsKernel + ?Sized, Forms>(
         &self,
-        kernel: &Kernel,
+        kernel: &K,
         work: impl WorkSize,
-        arguments: impl AsKernelArgs<Forms>,
+        arguments: impl AsKernelArgs<Forms, K::Signature>,
     ) -> Result<O::Output> {
+        let kernel = kernel.as_kernel();
         let mut refused = None;
         // SAFETY: the caller has promised that the kernel is sound with these arguments over this range.
         unsafe {
@@ -96,11 +100,12 @@ impl<O: Options> Commands<O> {
     /// # Safety
     /// As for [`launch`](Self::launch).
     #[doc(alias = "clEnqueueTask")]
-    pub unsafe fn launch_task<Forms>(
+    pub unsafe fn launch_task<K: AsKernel + ?Sized, Forms>(
         &self,
-        kernel: &Kernel,
-        arguments: impl AsKernelArgs<Forms>,
+        kernel: &K,
+        arguments: impl AsKernelArgs<Forms, K::Signature>,
     ) -> Result<O::Output> {
+        let kernel = kernel.as_kernel();
         let one = super::NdRange::new(1).local(1);
         // OpenCL 2.0 has deprecated the command for tasks.
         let command = match self.queue.cached_platform().api_version() >= Version::new(2, 0, 0) {
@@ -243,12 +248,13 @@ impl Queue {
     /// # Safety
     /// The arguments are set, so where they cannot be checked they must fit the parameters.
     #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
-    pub unsafe fn suggested_local_size<Forms>(
+    pub unsafe fn suggested_local_size<K: AsKernel + ?Sized, Forms>(
         &self,
-        kernel: &Kernel,
+        kernel: &K,
         work: impl WorkSize,
-        arguments: impl AsKernelArgs<Forms>,
+        arguments: impl AsKernelArgs<Forms, K::Signature>,
     ) -> Result<[usize; 3]> {
+        let kernel = kernel.as_kernel();
         let work = Work {
             local: None,
             ..work.work()

@@ -12,6 +12,8 @@ mod native;
 mod parameter;
 mod query;
 pub(crate) mod range;
+mod signature;
+pub mod typed;
 
 pub use argument::{Arg, Bytes, KernelArg, Local, Nullable};
 #[cfg(feature = "cl20")]
@@ -19,6 +21,7 @@ pub(crate) use argument::{ArgType, Class};
 pub use forms::{AsKernelArg, AsKernelArgs};
 pub use list::{ArgList, KernelArgs};
 pub use range::{Dimensions, NdRange, WorkSize};
+pub use signature::{AsKernel, Untyped};
 
 use crate::objects::order::BiasedLock;
 use crate::objects::program::Current;

@@ -150,6 +150,18 @@ impl Parameter {
         }
     }
 
+    /// Takes `resolved` as the type if it is an image's. A driver may tell only a typedef of that.
+    #[inline]
+    pub(super) fn resolve_image(&mut self, resolved: &str) {
+        if let Some(declared) = &mut self.declared
+            && let Some(("read_only" | "write_only" | "read_write", image)) =
+                resolved.split_once(' ')
+            && image.starts_with("image")
+        {
+            declared.type_name = image.to_owned();
+        }
+    }
+
     #[inline]
     pub(super) fn forget_type(&mut self) {
         self.declared = None;
@@ -214,7 +226,7 @@ impl Declaration {
             Class::Global => self.space == Space::Global || self.space == Space::Constant,
             Class::Local => self.space == Space::Local,
             #[cfg(feature = "cl20")]
-            Class::HostQueue => false,
+            Class::HostQueue | Class::OtherPipe => false,
             // Drivers disagree on the address space of the opaque types.
             _ => self.space != Space::Local,
         }
@@ -328,6 +340,8 @@ impl std::fmt::Display for ArgType {
             Class::Sampler => f.write_str("a sampler"),
             #[cfg(feature = "cl20")]
             Class::Pipe => write!(f, "a pipe of `{name}`"),
+            #[cfg(feature = "cl20")]
+            Class::OtherPipe => write!(f, "a pipe whose packets are not `{name}`"),
             #[cfg(feature = "cl20")]
             Class::Queue => f.write_str("an on-device queue"),
             #[cfg(feature = "cl20")]

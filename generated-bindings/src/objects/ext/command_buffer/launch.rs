@@ -4,7 +4,7 @@ use super::recording::{Recording, record};
 use crate::objects::kernel::argument::{Arg, Class};
 use crate::objects::kernel::range::Work;
 use crate::raw::error::refuse;
-use crate::{AsKernelArgs, Kernel, Result, WorkSize};
+use crate::{AsKernel, AsKernelArgs, Kernel, Result, WorkSize};
 
 impl Recording {
     /// Records a launch with the values that its arguments have now. The kernel is then free for
@@ -14,14 +14,20 @@ impl Recording {
     /// As for [`Commands::launch`](crate::Commands::launch), at every replay: safe code may change
     /// the memory's content between replays.
     #[doc(alias = "clCommandNDRangeKernelKHR")]
-    pub unsafe fn launch<Forms>(
+    pub unsafe fn launch<K: AsKernel + ?Sized, Forms>(
         &mut self,
-        kernel: &Kernel,
+        kernel: &K,
         work: impl WorkSize,
-        arguments: impl AsKernelArgs<Forms>,
+        arguments: impl AsKernelArgs<Forms, K::Signature>,
     ) -> Result<()> {
         // SAFETY: the caller has promised that the kernel is sound with these arguments at each replay.
-        unsafe { self.add_launch(kernel, work.work(), arguments.as_args().as_ref()) }
+        unsafe {
+            self.add_launch(
+                kernel.as_kernel(),
+                work.work(),
+                arguments.as_args().as_ref(),
+            )
+        }
     }
 
     /// # Safety

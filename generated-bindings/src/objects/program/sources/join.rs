@@ -65,7 +65,7 @@ pub(super) fn join(
 
     let mut files = Vec::from_iter(texts.iter().map(|(name, text)| File::new(name, text)));
     forget_shared_guards(&mut files, options);
-    let folders = include_folders(options);
+    let folders = [sources.include_folders.clone(), include_folders(options)].concat();
     let mut joiner = Joiner {
         files: &files,
         by_path,

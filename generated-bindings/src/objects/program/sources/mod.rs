@@ -54,6 +54,7 @@ pub(crate) use join::OtherIncludes;
 pub struct Sources {
     prelude: String,
     texts: Vec<NamedText>,
+    include_folders: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +88,12 @@ impl Sources {
         if !self.prelude.ends_with('\n') {
             self.prelude.push('\n');
         }
+        self
+    }
+
+    /// Adds a folder among the names, in which includes are looked for before the options' `-I` folders.
+    pub(crate) fn include_folder(mut self, folder: impl Into<String>) -> Self {
+        self.include_folders.push(folder.into());
         self
     }
 

@@ -1,0 +1,1 @@
+#define DRAG 0.5f
