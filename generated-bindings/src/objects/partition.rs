@@ -1,12 +1,15 @@
 //! Splitting a device into sub-devices.
 
+use crate::objects::quirks::Quirks;
 use crate::objects::support::check::{if_answered, refuse_with_code, stated_limit};
 use crate::objects::support::handle::{Kind, Reference};
+use crate::objects::wait::callback;
 use crate::raw::error::refuse;
 use crate::raw::library::reply;
 use crate::{
     Device, DeviceAffinityDomain, DevicePartitionProperty, PartitionProperties, Result, sys,
 };
+use std::sync::Arc;
 
 impl Device {
     /// Splits the device into sub-devices, in the one way that `how` names.
@@ -19,6 +22,7 @@ impl Device {
             return Err(crate::Error::missing("clCreateSubDevices"));
         }
         self.check_partition(how.as_raw())?;
+        let quirks = Quirks::of(platform)?;
         // SAFETY: the list is terminated, and the driver gets the room that it is told of. Each
         // sub-device comes with one reference.
         unsafe {
@@ -26,9 +30,13 @@ impl Device {
                 cl.clCreateSubDevices(self.as_raw(), how.as_ptr(), room, devices, count)
             })?;
             let own = |raw: sys::cl_device_id| {
-                let reference = Reference::new(cl, raw.cast(), Self::release);
-                let parent = Some(self.0.keep_alive());
-                Self::from_reference(platform, reference.with_parent(parent), ())
+                let mut reference = Reference::new(cl, raw.cast(), Self::release)
+                    .with_parent(Some(self.0.keep_alive()));
+                if quirks.queue_does_not_retain_sub_device {
+                    let owner = callback::with_late_drop(Arc::new(reference));
+                    reference = Reference::held_by(cl, raw.cast(), Some(owner));
+                }
+                Self::from_reference(platform, reference, ())
             };
             Ok(made.into_iter().map(own).collect())
         }

@@ -247,6 +247,12 @@ quirks! {
     /// Seen on Apple silicon, by public reports.
     profiling_counts_ticks: Apple { is_own_silicon: true },
 
+    /// A thread of the device may free a queue just after its last command, and then uses its sub-device
+    /// although that has been released.
+    ///
+    /// Seen on PoCL 3.1 and 7.1.
+    queue_does_not_retain_sub_device: Pocl { .. },
+
     /// A sampler that is recorded in a command buffer is retained by the wrong address, which
     /// corrupts the heap.
     ///

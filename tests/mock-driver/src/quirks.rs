@@ -6,7 +6,7 @@ use clbind::sys::*;
 
 use crate::Call;
 use crate::call::read;
-use crate::objects::{Body, handles_of};
+use crate::objects::{Body, Object, handles_of};
 use crate::state::{Outcome, State};
 
 /// Tells whether a call meets the fault.
@@ -109,6 +109,19 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && call.get("pipe_packet_size") * call.get("pipe_max_packets") > u32::MAX as usize
     }),
     ("profiling_counts_ticks", IN_THE_COMMAND),
+    ("queue_does_not_retain_sub_device", |state, call| {
+        call.command == "clReleaseDevice" && {
+            let device = call.get("device");
+            let is_its_queue = |object: &Object| {
+                object.references > 0
+                    && matches!(object.body, Body::Queue(_))
+                    && object.parents.contains(&device)
+            };
+            state.object(device).origin.is_some()
+                && state.object(device).references == 1
+                && state.objects.values().any(is_its_queue)
+        }
+    }),
     ("recorded_sampler_corrupts_heap", |state, call| {
         call.command == "clCommandNDRangeKernelKHR"
             && state

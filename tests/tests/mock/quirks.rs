@@ -38,6 +38,7 @@ pub const TESTS: &[MockTest] = tests![
     padding_channel_takes_no_room,
     pipe_size_wraps,
     profiling_counts_ticks,
+    queue_does_not_retain_sub_device,
     recorded_sampler_corrupts_heap,
     sub_buffer_list_is_not_locked,
     sub_buffer_region_copy_crashes,
@@ -501,6 +502,30 @@ fn profiling_counts_ticks(mock: Mock) -> TestResult {
     run(&context, &queue)?;
     mock.configure(|config| config.platforms[0].devices[0].name = "Radeon".into());
     check(mock, "profiling_counts_ticks", run)
+}
+
+fn queue_does_not_retain_sub_device(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "queue_does_not_retain_sub_device",
+        |context, queue| {
+            let parts = queue
+                .device()?
+                .partition(&PartitionProperties::new().equally(1))?;
+            let device = parts[0].as_raw();
+            let queue = Context::on(&parts[0])?.queue()?;
+            let cl = context.platform().functions();
+            let raw = queue.as_raw();
+            // SAFETY: the queue is live until the release of this reference, which stands for that thread's.
+            unsafe {
+                cl.clRetainCommandQueue(raw)?;
+                drop((parts, queue));
+                cl.clReleaseCommandQueue(raw)?;
+            }
+            assert!(eventually(|| mock.references(device) == 0));
+            Ok(())
+        },
+    )
 }
 
 fn recorded_sampler_corrupts_heap(mock: Mock) -> TestResult {

@@ -11,15 +11,6 @@ use std::sync::Arc;
 /// Takes the reference to a dropped queue. The result must be kept until the queue's commands have ended.
 pub(super) type LateRelease = fn(&Context, Reference) -> KeepAlive;
 
-struct DropsLater(KeepAlive);
-
-impl Drop for DropsLater {
-    #[inline]
-    fn drop(&mut self) {
-        callback::drop_later(self.0.clone());
-    }
-}
-
 #[inline]
 pub(super) fn release_late(context: &Context, queue: Reference) -> KeepAlive {
     let cl = context.cl();
@@ -29,5 +20,5 @@ pub(super) fn release_late(context: &Context, queue: Reference) -> KeepAlive {
         let retained = cl.clRetainContext(context.as_raw());
         retained.map(|()| Reference::new(cl, context.as_raw().cast(), Context::release))
     };
-    Arc::new(DropsLater(Arc::new((queue, retained.ok()))))
+    callback::with_late_drop(Arc::new((queue, retained.ok())))
 }

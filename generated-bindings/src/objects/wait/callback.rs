@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 /// Some drivers never call back for a command that fails, so the thread also polls this often.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How long [`drop_later`] keeps a value.
+/// How long [`with_late_drop`] keeps a value.
 const DELAY: Duration = Duration::from_secs(1);
 
 pub(crate) type Job = Box<dyn FnOnce() + Send>;
@@ -218,15 +218,23 @@ pub(crate) fn drop_after(event: &RawEvent, value: KeepAlive) {
     }
 }
 
-/// Drops `value` on the thread after a delay, or at once if the thread cannot start.
+/// Wraps `value`, so that the thread drops it a while after the result is dropped.
 #[inline]
-pub(crate) fn drop_later(value: KeepAlive) {
-    if start().is_ok() {
-        lock(&WORK)
-            .delayed
-            .push_back((Instant::now() + DELAY, value));
-        WORK_CHANGED.notify_one();
+pub(crate) fn with_late_drop(value: KeepAlive) -> KeepAlive {
+    struct LateDrop(KeepAlive);
+
+    impl Drop for LateDrop {
+        #[inline]
+        fn drop(&mut self) {
+            if start().is_ok() {
+                let entry = (Instant::now() + DELAY, self.0.clone());
+                lock(&WORK).delayed.push_back(entry);
+                WORK_CHANGED.notify_one();
+            }
+        }
     }
+
+    std::sync::Arc::new(LateDrop(value))
 }
 
 #[inline]
