@@ -87,12 +87,7 @@ fn a_context_is_made_by_type() -> TestResult {
 
     assert_eq!(platform.devices(DeviceType::CUSTOM)?, []);
     let none = Context::builder().build_for_type(platform, DeviceType::CUSTOM);
-    let expected = if is_nvidia() {
-        ErrorCode::INVALID_DEVICE_TYPE
-    } else {
-        ErrorCode::DEVICE_NOT_FOUND
-    };
-    assert_eq!(none.unwrap_err().code(), Some(expected));
+    assert_eq!(none.unwrap_err().code(), Some(ErrorCode::DEVICE_NOT_FOUND));
     Ok(())
 }
 

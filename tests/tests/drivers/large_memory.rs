@@ -4,12 +4,14 @@
 use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 
 use clbind::bytemuck::Pod;
 use clbind::*;
 use clbind_tests::{DriverTest, TestResult, needs::*, tests};
 
 use crate::common::*;
+use crate::images::BYTES;
 
 const GIB: usize = 1 << 30;
 const MARGIN: usize = 48 << 20;
@@ -24,7 +26,9 @@ pub const TESTS: &[DriverTest] = tests![
     shared_virtual_memory: LARGE_GPU + SVM,
     wide_elements: LARGE_GPU,
     rectangles_and_sub_buffers: LARGE_GPU,
-    whole_transfers: LARGE_GPU,
+    whole_transfers_of_buffers: LARGE_GPU,
+    whole_transfers_of_shared_virtual_memory: LARGE_GPU + SVM,
+    whole_transfers_of_images: LARGE_GPU + IMAGES,
     images: LARGE_GPU + IMAGES,
     running_out_is_an_error_that_the_context_survives: LARGE_GPU,
 ];
@@ -33,7 +37,19 @@ const SOURCE: &str = "
 kernel void count_others(global const uchar *data, ulong start, ulong end, uchar value, global uint *others) {
     for (ulong i = start + get_global_id(0); i < end; i += get_global_size(0))
         if (data[i] != value) atomic_or(others, 1);
+}
+kernel void number(global uchar *data, ulong len, uchar first) {
+    for (ulong i = get_global_id(0); i < len; i += get_global_size(0))
+        data[i] = (first + i) % PERIOD;
+}
+kernel void count_misnumbered(global const uchar *data, ulong len, uchar first, global uint *others) {
+    for (ulong i = get_global_id(0); i < len; i += get_global_size(0))
+        if (data[i] != (first + i) % PERIOD) atomic_or(others, 1);
 }";
+
+/// Numbered bytes count up to this prime again and again, so an offset that wraps around shows.
+const PERIOD: u8 = 251;
+const WORK_ITEMS: usize = 1 << 22;
 
 /// The sizes at which a count runs out.
 fn limits() -> [usize; 4] {
@@ -44,16 +60,16 @@ fn limits() -> [usize; 4] {
 struct Rig {
     context: Context,
     queue: Queue,
-    count_others: Kernel,
+    program: Program,
 }
 
-fn with_rig(test: impl FnOnce(&mut Rig) -> TestResult) -> TestResult {
+fn with_rig(test: impl FnOnce(&Rig) -> TestResult) -> TestResult {
     static WHOLE_DEVICE: Mutex<()> = Mutex::new(());
     let _alone = WHOLE_DEVICE.lock().unwrap_or_else(PoisonError::into_inner);
     let context = new_context()?;
-    test(&mut Rig {
+    test(&Rig {
         queue: context.queue()?,
-        count_others: context.build(SOURCE, "")?.kernel("count_others")?,
+        program: context.build(SOURCE, &format!("-DPERIOD={PERIOD}"))?,
         context,
     })
 }
@@ -61,7 +77,7 @@ fn with_rig(test: impl FnOnce(&mut Rig) -> TestResult) -> TestResult {
 impl Rig {
     /// Has a kernel check every one of `bytes`.
     #[track_caller]
-    fn assert_all(&mut self, data: impl KernelArg, bytes: Range<usize>, value: u8) -> TestResult {
+    fn assert_all(&self, data: impl KernelArg, bytes: Range<usize>, value: u8) -> TestResult {
         let mut others = self.context.buffer_from(&[0u32])?;
         let arguments = (
             data,
@@ -70,12 +86,28 @@ impl Rig {
             value,
             &mut others,
         );
-        launch!(self.queue, self.count_others, 1 << 22, arguments)?;
+        let kernel = self.program.kernel("count_others")?;
+ launch!(self.queue, kernel, WORK_ITEMS, arguments)?;
         assert_eq!(
             self.queue.read_vec(&others)?,
             [0],
             "{bytes:?} are not all {value}"
         );
+        Ok(())
+    }
+
+    fn number(&self, data: impl KernelArg, len: usize, first: u8) -> Result<()> {
+        let kernel = self.program.kernel("number")?;
+        launch!(self.queue, kernel, WORK_ITEMS, (data, len as u64, first))
+    }
+
+    #[track_caller]
+    fn assert_numbered(&self, data: impl KernelArg, len: usize, first: u8) -> TestResult {
+        let mut others = self.context.buffer_from(&[0u32])?;
+        let kernel = self.program.kernel("count_misnumbered")?;
+        let arguments = (data, len as u64, first, &mut others);
+        launch!(self.queue, kernel, WORK_ITEMS, arguments)?;
+        assert_eq!(self.queue.read_vec(&others)?, [0], "{len} bytes from {first}");
         Ok(())
     }
 
@@ -92,6 +124,40 @@ fn noise(len: usize) -> Vec<u8> {
     bytes
 }
 
+/// Whole periods of numbered bytes. A debug build is quick only where it handles many bytes in one call.
+fn periods(first: u8) -> Vec<u8> {
+    Vec::from_iter((first..PERIOD).chain(0..first)).repeat(1024)
+}
+
+/// The share of one thread, in whole periods.
+const SHARE: usize = PERIOD as usize * (1 << 20);
+
+/// More bytes than the largest limit, numbered from 0.
+fn numbered_on_host() -> Vec<u8> {
+    let periods = &periods(0);
+    let mut bytes = vec![0; (limits()[3] + 1).next_multiple_of(SHARE) + SHARE];
+    thread::scope(|scope| {
+        for share in bytes.chunks_mut(SHARE) {
+            let chunks = share.chunks_mut(periods.len());
+            scope.spawn(|| chunks.for_each(|chunk| chunk.copy_from_slice(periods)));
+        }
+    });
+    bytes
+}
+
+fn assert_numbered_on_host(bytes: &[u8], first: u8) {
+    let periods = &periods(first);
+    thread::scope(|scope| {
+        for (index, share) in bytes.chunks(SHARE).enumerate() {
+            scope.spawn(move || {
+                let mut chunks = share.chunks(periods.len());
+                assert!(chunks.all(|chunk| periods.starts_with(chunk)), "share {index} of {} bytes from {first}", bytes.len());
+            });
+        }
+    });
+}
+fn t(what: &str) { static S: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now); eprint!("{what}@{:.1} ", S.elapsed().as_secs_f32()); } //TMP
+
 fn buffers() -> TestResult {
     with_rig(|rig| every_command(rig, Context::buffer_zeroed))
 }
@@ -100,7 +166,7 @@ fn shared_virtual_memory() -> TestResult {
     with_rig(|rig| every_command(rig, Context::svm_zeroed))
 }
 
-fn every_command<S>(rig: &mut Rig, zeroed: fn(&Context, usize) -> Result<S>) -> TestResult
+fn every_command<S>(rig: &Rig, zeroed: fn(&Context, usize) -> Result<S>) -> TestResult
 where
     S: Storage<Element = u8>,
     for<'a> &'a S: KernelArg,
@@ -141,6 +207,12 @@ where
         rig.assert_all(&target, 0..3, 0)?;
         rig.assert_all(&target, 3..limit + 3, 7)?;
         assert_eq!(rig.read(&target, limit + 3..limit + 8)?, [8, 9, 8, 9, 0]);
+        drop(target);
+
+        rig.number(&data, len, 1)?;
+        rig.queue.copy_within(&mut data, 2..limit + 9, 0)?;
+        rig.assert_numbered(&data, limit + 7, 3)?;
+        t("limit"); //TMP
     }
     Ok(())
 }
@@ -220,27 +292,92 @@ fn rectangles_and_sub_buffers() -> TestResult {
     })
 }
 
-fn whole_transfers() -> TestResult {
+fn whole_transfers_of_buffers() -> TestResult {
     with_rig(|rig| {
-        // No power of two is a multiple of this length, so a count that wraps around shows.
-        let host = noise(GIB / 8 + 1).repeat(129);
-        let mut out = vec![0; host.len()];
-        for (limit, staging) in limits()
-            .into_iter()
-            .flat_map(|limit| [Staging::Auto, Staging::Never].map(|staging| (limit, staging)))
-        {
+        whole_transfers(rig, Context::buffer_from, |data| {
+            rig.queue.migrate(&[data], MemMigrationFlags::HOST)
+        })
+    })
+}
+
+fn whole_transfers_of_shared_virtual_memory() -> TestResult {
+    with_rig(|rig| whole_transfers(rig, Context::svm_from, |_| Ok(())))
+}
+
+fn whole_transfers<S>(
+    rig: &Rig,
+    create: fn(&Context, &[u8]) -> Result<S>,
+    migrate: impl Fn(&S) -> Result<()>,
+) -> TestResult
+where
+    S: Storage<Element = u8>,
+    for<'a> &'a S: KernelArg,
+{
+    t("start"); //TMP
+    let mut host = numbered_on_host();
+    t("host"); //TMP
+    let mut first = 0;
+    // The largest comes first, so that each leaves enough numbered bytes on the host for the next.
+    for limit in limits().into_iter().rev() {
+        let len = limit + 5;
+        let host = &mut host[..len];
+        let mut data = create(&rig.context, host)?;
+        rig.assert_numbered(&data, len, first)?;
+        t("create"); //TMP
+        for staging in [Staging::Never, Staging::Auto] {
             rig.context.set_staging(staging);
-            let len = limit + 5;
-            let mut data = rig.context.buffer_from(&host[..len])?;
-            assert_eq!(rig.read(&data, limit - 5..len)?, host[limit - 5..len]);
-            rig.queue.write(&mut data, 0, &host[1..=len])?;
-            assert_eq!(rig.read(&data, limit - 5..len)?, host[limit - 4..=len]);
-            out[..len].fill(0);
-            rig.queue.read(&data, 0, &mut out[..len])?;
-            assert!(out[..len] == host[1..=len], "{limit}, {staging:?}");
-            if staging == Staging::Auto {
-                assert!(*rig.queue.map(&data, ..)? == host[1..=len], "{limit}");
-            }
+            first += 1;
+            rig.number(&data, len, first)?;
+            rig.queue.read(&data, 0, host)?;
+            t("read"); //TMP
+            assert_numbered_on_host(host, first);
+            rig.queue.fill(&mut data, .., 0)?;
+            rig.queue.write(&mut data, 0, host)?;
+            rig.assert_numbered(&data, len, first)?;
+            t("write"); //TMP
+        }
+        assert_numbered_on_host(&rig.queue.map(&data, ..)?, first);
+        t("map"); //TMP
+        migrate(&data)?;
+        rig.assert_numbered(&data, len, first)?;
+        t("migrate"); //TMP
+    }
+    Ok(())
+}
+
+fn whole_transfers_of_images() -> TestResult {
+    const WIDTH: usize = 4096;
+    const ROW: usize = 4 * WIDTH;
+    with_rig(|rig| {
+        t("start"); //TMP
+        let mut host = numbered_on_host();
+        let mut first = 0;
+        for limit in limits().into_iter().rev() {
+            let layers = limit / (ROW * WIDTH) + 1;
+            let len = layers * ROW * WIDTH;
+            let host = &mut host[..len];
+            let mut data = rig.context.buffer_zeroed::<u8>(len)?;
+            let mut image = rig.context.image_from(BYTES, [WIDTH, WIDTH, layers], host)?;
+            rig.queue.copy_image_to_buffer(&image, .., &mut data, 0)?;
+            rig.assert_numbered(&data, len, first)?;
+            t("create"); //TMP
+
+            first += 1;
+            rig.number(&data, len, first)?;
+            rig.queue.copy_buffer_to_image(&data, 0, &mut image, ..)?;
+            rig.queue.read_image(&image, .., host)?;
+            assert_numbered_on_host(host, first);
+            t("read"); //TMP
+            rig.queue.fill_image(&mut image, .., [0u32; 4])?;
+            rig.queue.write_image(&mut image, .., host)?;
+            rig.queue.copy_image_to_buffer(&image, .., &mut data, 0)?;
+            rig.assert_numbered(&data, len, first)?;
+            t("write"); //TMP
+
+            let mapped = rig.queue.map_image::<u8>(&image, ..)?;
+            let mut rows = mapped.rows().zip(host.chunks(ROW));
+            assert!(rows.all(|(found, expected)| found == expected), "{limit}");
+            t("map"); //TMP
         }
         Ok(())
     })
@@ -265,6 +402,7 @@ fn images() -> TestResult {
                 1 => ImageDescription::image_3d(WIDTH, WIDTH, layers),
                 _ => ImageDescription::image_2d_array(WIDTH, WIDTH, layers),
             };
+            t("image"); //TMP
             let mut image = rig.context.image(format, shape())?;
             let mut data = rig.context.buffer_zeroed::<u8>(size + 16)?;
             rig.queue.fill(&mut data, .., 1)?;
@@ -299,7 +437,7 @@ fn images() -> TestResult {
 
 /// Shared virtual memory is left out: a driver may page it, and then stalls instead of refusing.
 fn running_out_is_an_error_that_the_context_survives() -> TestResult {
-    fn exhaust<T>(rig: &mut Rig, allocate: impl Fn(&mut Rig) -> TestResult<T>) -> TestResult {
+    fn exhaust<T>(rig: &Rig, allocate: impl Fn(&Rig) -> TestResult<T>) -> TestResult {
         let mut held = Vec::new();
         let error = loop {
             assert!(held.len() < 64, "the device has no end of memory");
@@ -309,6 +447,7 @@ fn running_out_is_an_error_that_the_context_survives() -> TestResult {
             }
         };
         assert!(error.contains("not enough memory"), "{error}");
+        eprintln!("{} {error}", held.len()); //TMP
         drop(held);
         allocate(rig).map(drop)
     }
