@@ -158,6 +158,11 @@ quirks! {
     /// Seen on PoCL 3.1 and 7.1.
     build_stops_at_first_failure: Pocl { .. },
 
+    /// A copy within one 2D image array goes wrong if it changes the layer.
+    ///
+    /// Seen on NVIDIA 580.
+    copy_within_2d_array_misses_layer: Nvidia,
+
     /// A fill of a buffer gives wrong data unless it is asked for an event.
     ///
     /// Seen on macOS, in public reports.
@@ -169,15 +174,40 @@ quirks! {
     /// Seen on Intel CPU 2026.2.
     fill_refuses_unaligned_sub_buffer: IntelCpu,
 
+    /// Zeroing the rest of a new buffer can lose what a command writes to its sub-buffer meanwhile.
+    ///
+    /// Seen on NVIDIA 580.
+    first_use_of_buffer_loses_sub_buffer: Nvidia,
+
     /// `clFlush` runs the queue's commands, so behind an unset user event it never returns.
     ///
     /// Seen on Oclgrind 21.10.
     flush_runs_commands: Oclgrind,
 
+    /// A copy between a 1D image array and another kind of image is refused, or gives wrong pixels.
+    ///
+    /// Seen on NVIDIA 580.
+    image_1d_array_copies_only_to_its_kind: Nvidia,
+
     /// A copy between a 1D image array and a buffer reaches only the first layer.
     ///
     /// Seen on NVIDIA 580.
     image_1d_array_copy_skips_layers: Nvidia,
+
+    /// A fill of a 3D image runs on the host, slowly, and behind an unset user event it never returns.
+    ///
+    /// Seen on NVIDIA 580.
+    image_3d_fill_blocks: Nvidia,
+
+    /// A write to a 1D buffer image over a sub-buffer can be refused after commands on the whole buffer.
+    ///
+    /// Seen on NVIDIA 580.
+    image_over_sub_buffer_refuses_write: Nvidia,
+
+    /// A read or write of an image is refused unless the host's slice pitch is a multiple of its row pitch.
+    ///
+    /// Seen on NVIDIA 580.
+    image_slice_pitch_must_be_whole_rows: Nvidia,
 
     /// A launch retains only the buffer of a 1D buffer image, so an image that is released early is used
     /// after its free.
@@ -201,15 +231,25 @@ quirks! {
     /// Seen on PoCL 3.1 and 7.1.
     link_drops_arg_info: Pocl { .. },
 
+    /// A failed link returns no program, and gives no log anywhere.
+    ///
+    /// Seen on NVIDIA 580.
+    link_failure_has_no_log: Nvidia,
+
     /// A failed link returns no program, so only its callback can read the log.
     ///
     /// Seen on PoCL 3.1 and 7.1.
     link_log_only_in_callback: Pocl { .. },
 
-    /// Migrating a sub-buffer crashes, and migrating an image is refused.
+    /// A linked program that calls `printf` crashes, in the link or when its kernel is created.
     ///
     /// Seen on NVIDIA 580.
-    migration_takes_only_whole_buffers: Nvidia,
+    linked_printf_crashes: Nvidia,
+
+    /// Migrating a sub-buffer, or a buffer that has one, crashes. Migrating an image is refused.
+    ///
+    /// Seen on NVIDIA 580.
+    migration_crashes_beside_sub_buffer: Nvidia,
 
     /// `clCreateSamplerWithProperties` crashes on a null list.
     ///
@@ -237,6 +277,12 @@ quirks! {
     /// Seen on Oclgrind 21.10.
     padding_channel_takes_no_room: Oclgrind,
 
+    /// Once a parameter of a kernel has had shared virtual memory, a launch with a buffer or null there
+    /// fails.
+    ///
+    /// Seen on NVIDIA 580.
+    parameter_stays_svm: Nvidia,
+
     /// The size of a pipe is computed in 32 bits, so a pipe of 4 GiB crashes.
     ///
     /// Seen on Intel CPU 2026.2.
@@ -259,6 +305,17 @@ quirks! {
     /// Seen on PoCL 7.1.
     recorded_sampler_corrupts_heap: Pocl { .. },
 
+    /// A rectangle is refused unless its buffer also holds the gap behind its last row and slice.
+    ///
+    /// Seen on NVIDIA 580.
+    rect_needs_room_for_last_pitch: Nvidia,
+
+    /// In a command on a rectangle or an image, the origin, size, row pitch and offset in a buffer or on
+    /// the host are cut to 32 bits.
+    ///
+    /// Seen on NVIDIA 580.
+    region_counts_wrap: Nvidia,
+
     /// A command on a buffer crashes if one of its sub-buffers is made or freed meanwhile, even by the
     /// device's own thread.
     ///
@@ -270,6 +327,23 @@ quirks! {
     /// Seen on PoCL 3.1.
     sub_buffer_region_copy_crashes: Pocl { major: ..7 },
 
+    /// While other threads allocate or free shared virtual memory, `clSVMAlloc` often fails although there
+    /// is room.
+    ///
+    /// Seen on NVIDIA 580.
+    svm_allocation_fails_at_random: Nvidia,
+
+    /// An image is created in a format that the device does not list, or that the specification forbids.
+    ///
+    /// Seen on NVIDIA 580.
+    unlisted_image_format_is_accepted: Nvidia,
+
+    /// If host memory is mapped twice at one address, the first unmap ends both maps, and the second is
+    /// refused.
+    ///
+    /// Seen on NVIDIA 580.
+    unmap_ends_every_map_of_address: Nvidia,
+
     /// If several maps start at one address and differ in size, an unmap is refused while an earlier one
     /// is pending.
     ///
@@ -280,6 +354,11 @@ quirks! {
     ///
     /// Seen on PoCL 3.1 and 7.1.
     unmap_takes_pending_map: Pocl { .. },
+
+    /// Once a build has had `-w` or `-Werror`, every later build of the process has it too.
+    ///
+    /// Seen on NVIDIA 580.
+    warning_options_persist: Nvidia,
 }
 
 impl Quirks {
@@ -318,6 +397,18 @@ pub(crate) fn declares_kernel_without_parameters(source: &str) -> bool {
         compact.contains("void") && (compact.contains("()") || compact.contains("(void)"))
     })
 }
+
+/// The function that a build log calls undefined, on a driver with `link_failure_has_no_log`.
+#[cfg(feature = "cl12")]
+#[inline]
+pub(crate) fn unresolved_function(log: &str) -> Option<&str> {
+    let (_, rest) = log.split_once("Unresolved extern function '")?;
+    Some(rest.split_once('\'')?.0)
+}
+
+/// How often to ask a driver with `svm_allocation_fails_at_random`. About half of the attempts fail.
+#[cfg(feature = "cl20")]
+pub(crate) const SVM_ALLOCATION_ATTEMPTS: usize = 32;
 
 /// Converts a time from a driver with `profiling_counts_ticks`.
 #[inline]

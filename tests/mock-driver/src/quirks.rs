@@ -50,6 +50,11 @@ const QUIRKS: &[(&str, Trigger)] = &[
         is_copy_or_fill(call) && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
     }),
     ("build_stops_at_first_failure", IN_THE_COMMAND),
+    ("copy_within_2d_array_misses_layer", |state, call| {
+        call.command == "clEnqueueCopyImage"
+            && call.get("src_image") == call.get("dst_image")
+            && uses_image(state, call, CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    }),
     ("fill_needs_event", |_, call| {
         call.command == "clEnqueueFillBuffer" && call.get("event") == 0
     }),
@@ -60,13 +65,49 @@ const QUIRKS: &[(&str, Trigger)] = &[
                 .memory(call.get("buffer"))
                 .is_ok_and(|memory| memory.address % 2 == 1)
     }),
+    ("first_use_of_buffer_loses_sub_buffer", |state, call| {
+        call.command == "clEnqueueFillBuffer"
+            && state
+                .pending
+                .iter()
+                .flat_map(|next| next.work.holds.clone())
+                .collect::<Vec<_>>()
+                .into_iter()
+                .any(|held| {
+                    state
+                        .memory(held)
+                        .is_ok_and(|memory| memory.parent == call.get("buffer"))
+                })
+    }),
     ("flush_runs_commands", |state, call| {
         call.command == "clFlush" && state.waits_for_user_event(call.get("command_queue"))
+    }),
+    ("image_1d_array_copies_only_to_its_kind", |state, call| {
+        call.command == "clEnqueueCopyImage"
+            && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_ARRAY)
+            && uses_image(state, call, CL_MEM_OBJECT_IMAGE2D)
     }),
     ("image_1d_array_copy_skips_layers", |state, call| {
         ["clEnqueueCopyImageToBuffer", "clEnqueueCopyBufferToImage"].contains(&call.command)
             && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_ARRAY)
             && call.items("src_origin|dst_origin")[1] + call.items("region")[1] > 1
+    }),
+    ("image_3d_fill_blocks", |state, call| {
+        call.command == "clEnqueueFillImage" && uses_image(state, call, CL_MEM_OBJECT_IMAGE3D)
+    }),
+    ("image_over_sub_buffer_refuses_write", |state, call| {
+        call.command == "clEnqueueWriteImage" && {
+            let buffer = state
+                .memory(call.get("image"))
+                .map_or(0, |image| image.parent);
+            state.memory(buffer).is_ok_and(|buffer| buffer.parent != 0)
+        }
+    }),
+    ("image_slice_pitch_must_be_whole_rows", |_, call| {
+        ["clEnqueueReadImage", "clEnqueueWriteImage"].contains(&call.command)
+            && !call
+                .get("slice_pitch|input_slice_pitch")
+                .is_multiple_of(call.get("row_pitch|input_row_pitch"))
     }),
     ("launch_does_not_retain_buffer_image", |state, call| {
         call.command == "clReleaseMemObject"
@@ -79,10 +120,23 @@ const QUIRKS: &[(&str, Trigger)] = &[
     }),
     ("library_drops_arg_info", IN_THE_COMMAND),
     ("link_drops_arg_info", IN_THE_COMMAND),
+    ("link_failure_has_no_log", IN_THE_COMMAND),
     ("link_log_only_in_callback", IN_THE_COMMAND),
-    ("migration_takes_only_whole_buffers", |state, call| {
+    ("linked_printf_crashes", |state, call| {
+        call.command == "clLinkProgram"
+            && !call.text("options").contains("-create-library")
+            && call.items("input_programs").iter().any(|&input| {
+                state
+                    .program(input)
+                    .is_ok_and(|program| program.calls_printf())
+            })
+    }),
+    ("migration_crashes_beside_sub_buffer", |state, call| {
         call.command == "clEnqueueMigrateMemObjects"
-            && (uses_sub_buffer(state, call) || uses_image(state, call, CL_MEM_OBJECT_IMAGE2D))
+            && state
+                .calls
+                .iter()
+                .any(|earlier| earlier.command == "clCreateSubBuffer")
     }),
     ("null_sampler_properties_crash", |_, call| {
         call.command == "clCreateSamplerWithProperties" && call.get("sampler_properties") == 0
@@ -103,6 +157,15 @@ const QUIRKS: &[(&str, Trigger)] = &[
             let format: cl_image_format = read(call.get("image_format"));
             [CL_Rx, CL_RGx].contains(&format.image_channel_order)
         }
+    }),
+    ("parameter_stays_svm", |state, call| {
+        call.command == "clSetKernelArg"
+            && state.calls.iter().any(|earlier| {
+                earlier.command == "clSetKernelArgSVMPointer"
+                    && ["kernel", "arg_index"]
+                        .iter()
+                        .all(|name| earlier.get(name) == call.get(name))
+            })
     }),
     ("pipe_size_wraps", |_, call| {
         call.command == "clCreatePipe"
@@ -128,6 +191,20 @@ const QUIRKS: &[(&str, Trigger)] = &[
                 .kernel(call.get("kernel"))
                 .is_ok_and(|kernel| kernel.takes_sampler())
     }),
+    ("rect_needs_room_for_last_pitch", |state, call| {
+        buffer_rects(call).any(|(buffer, [origin, pitches])| {
+            let size = state.memory(buffer).map_or(0, |memory| memory.size);
+            (1..3).any(|axis| (origin[axis] + call.items("region")[axis]) * pitches[axis] > size)
+        })
+    }),
+    ("region_counts_wrap", |_, call| {
+        buffer_rects(call).any(|(_, [origin, pitches])| {
+            origin
+                .into_iter()
+                .chain([pitches[1]])
+                .any(|count| u32::try_from(count).is_err())
+        })
+    }),
     ("sub_buffer_list_is_not_locked", |state, call| {
         call.command == "clReleaseMemObject"
             && uses_sub_buffer(state, call)
@@ -136,6 +213,12 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("sub_buffer_region_copy_crashes", |state, call| {
         is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
     }),
+    ("svm_allocation_fails_at_random", IN_THE_COMMAND),
+    ("unlisted_image_format_is_accepted", |_, call| {
+        call.command.starts_with("clCreateImage")
+            && read::<cl_image_format>(call.get("image_format")).image_channel_order == CL_BGRA
+    }),
+    ("unmap_ends_every_map_of_address", IN_THE_COMMAND),
     ("unmap_misses_map_of_other_size", |state, call| {
         let is_map =
             |call: &Call| ["clEnqueueMapBuffer", "clEnqueueMapImage"].contains(&call.command);
@@ -158,6 +241,15 @@ const QUIRKS: &[(&str, Trigger)] = &[
                     && next.work.holds.contains(&call.get("memobj"))
                     && !call.items("event_wait_list").contains(&next.event)
             })
+    }),
+    ("warning_options_persist", |_, call| {
+        ["clBuildProgram", "clCompileProgram"].contains(&call.command)
+            && call
+                .text("options")
+                .split('"')
+                .step_by(2)
+                .flat_map(|unquoted| unquoted.split(' '))
+                .any(|word| ["-w", "-Werror"].contains(&word))
     }),
 ];
 
@@ -196,6 +288,24 @@ fn is_last_release_under_command(state: &mut State, object: usize) -> bool {
             .pending
             .iter()
             .any(|next| next.work.holds.contains(&object))
+}
+
+/// Each buffer of a command on a rectangle, with the origin and the three pitches there.
+fn buffer_rects(call: &Call) -> impl Iterator<Item = (usize, [[usize; 3]; 2])> {
+    let sides = [
+        ("buffer", "buffer"),
+        ("src_buffer", "src"),
+        ("dst_buffer", "dst"),
+    ];
+    sides.into_iter().filter_map(|(buffer, side)| {
+        let origin = call
+            .optional_items(&format!("{side}_origin"))
+            .try_into()
+            .ok()?;
+        let row = call.find(&format!("{side}_row_pitch"))?.value as usize;
+        let slice = call.get(&format!("{side}_slice_pitch"));
+        Some((call.get(buffer), [origin, [1, row, slice]]))
+    })
 }
 
 fn is_copy_or_fill(call: &Call) -> bool {

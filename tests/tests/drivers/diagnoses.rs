@@ -8,7 +8,7 @@ use crate::images::BYTES;
 
 const CONSTANT_LIMIT: Need = Need::new(
     "a driver that enforces its limit of constant memory",
-    |_| is_on("Oclgrind") || is_nvidia(),
+    |_| is_on("Oclgrind"),
 );
 
 pub const TESTS: &[DriverTest] = tests![

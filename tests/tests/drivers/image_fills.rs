@@ -28,8 +28,9 @@ fn check_fill(shape: Shape, format: ImageFormat, color: Color, pixel: &[u8]) -> 
     let event = queue
         .with_event()
         .fill_image(&mut image, shape.region(), color)?;
-    // Some drivers fill such an image as the buffer that it is.
-    if shape.kind != IN_BUFFER.kind {
+    // Some drivers fill such an image as the buffer that it is, and a 3D image by copies.
+    let is_copied = is_nvidia() && shape.kind == MemObjectType::IMAGE3D;
+    if shape.kind != IN_BUFFER.kind && !is_copied {
         assert_eq!(event.command_type()?, CommandType::FILL_IMAGE);
     }
     for cell in shape.inside() {

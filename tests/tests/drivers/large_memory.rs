@@ -26,6 +26,8 @@ pub const TESTS: &[DriverTest] = tests![
     shared_virtual_memory: LARGE_GPU + SVM,
     wide_elements: LARGE_GPU,
     rectangles_and_sub_buffers: LARGE_GPU,
+    rectangles_with_any_count_past_a_limit: LARGE_GPU,
+    pixels_far_apart_on_the_host: LARGE_GPU + IMAGES,
     whole_transfers_of_buffers: LARGE_GPU,
     whole_transfers_of_shared_virtual_memory: LARGE_GPU + SVM,
     whole_transfers_of_images: LARGE_GPU + IMAGES,
@@ -87,7 +89,7 @@ impl Rig {
             &mut others,
         );
         let kernel = self.program.kernel("count_others")?;
- launch!(self.queue, kernel, WORK_ITEMS, arguments)?;
+        launch!(self.queue, kernel, WORK_ITEMS, arguments)?;
         assert_eq!(
             self.queue.read_vec(&others)?,
             [0],
@@ -107,7 +109,11 @@ impl Rig {
         let kernel = self.program.kernel("count_misnumbered")?;
         let arguments = (data, len as u64, first, &mut others);
         launch!(self.queue, kernel, WORK_ITEMS, arguments)?;
-        assert_eq!(self.queue.read_vec(&others)?, [0], "{len} bytes from {first}");
+        assert_eq!(
+            self.queue.read_vec(&others)?,
+            [0],
+            "{len} bytes from {first}"
+        );
         Ok(())
     }
 
@@ -151,12 +157,15 @@ fn assert_numbered_on_host(bytes: &[u8], first: u8) {
         for (index, share) in bytes.chunks(SHARE).enumerate() {
             scope.spawn(move || {
                 let mut chunks = share.chunks(periods.len());
-                assert!(chunks.all(|chunk| periods.starts_with(chunk)), "share {index} of {} bytes from {first}", bytes.len());
+                assert!(
+                    chunks.all(|chunk| periods.starts_with(chunk)),
+                    "share {index} of {} bytes from {first}",
+                    bytes.len()
+                );
             });
         }
     });
 }
-fn t(what: &str) { static S: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now); eprint!("{what}@{:.1} ", S.elapsed().as_secs_f32()); } //TMP
 
 fn buffers() -> TestResult {
     with_rig(|rig| every_command(rig, Context::buffer_zeroed))
@@ -212,7 +221,6 @@ where
         rig.number(&data, len, 1)?;
         rig.queue.copy_within(&mut data, 2..limit + 9, 0)?;
         rig.assert_numbered(&data, limit + 7, 3)?;
-        t("limit"); //TMP
     }
     Ok(())
 }
@@ -292,6 +300,88 @@ fn rectangles_and_sub_buffers() -> TestResult {
     })
 }
 
+fn rectangles_with_any_count_past_a_limit() -> TestResult {
+    with_rig(|rig| {
+        for limit in limits() {
+            let len = limit + MARGIN;
+            let source = rig.context.buffer_zeroed::<u8>(len)?;
+            let mut target = rig.context.buffer_zeroed::<u8>(len)?;
+            rig.number(&source, len, 0)?;
+            // The pages that no box reaches take no room.
+            let mut host = vec![0u8; len];
+            for (origin, row_pitch, slice_pitch) in [
+                ([limit + 5, 0, 0], 64, 128),
+                ([1, limit / 2, 0], 2, 8),
+                ([0, 1, limit / 6], 3, 6),
+                ([0, 0, 0], limit / 3 + 16, 2 * (limit / 3 + 16)),
+                ([3, 0, 0], 2, limit + 32),
+            ] {
+                let rect = Rect {
+                    origin,
+                    row_pitch,
+                    slice_pitch,
+                };
+                let start = origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch;
+                let rows = [0, row_pitch, slice_pitch, row_pitch + slice_pitch]
+                    .map(|row| start + row..start + row + 2);
+                let size = [2; 3];
+                rig.queue.read_rect(&source, rect, &mut host, rect, size)?;
+                for is_written in [false, true] {
+                    rig.queue.fill(&mut target, .., PERIOD)?;
+                    match is_written {
+                        true => rig.queue.write_rect(&mut target, rect, &host, rect, size)?,
+                        false => rig
+                            .queue
+                            .copy_rect(&source, rect, &mut target, rect, size)?,
+                    }
+                    for row in rows.clone() {
+                        assert_eq!(
+                            rig.read(&target, row.clone())?,
+                            rig.read(&source, row.clone())?,
+                            "{rect:?}"
+                        );
+                        rig.queue.fill(&mut target, row, PERIOD)?;
+                    }
+                    rig.assert_all(&target, 0..len, PERIOD)?;
+                }
+            }
+            rig.queue.copy_rect(
+                &source,
+                Rect::at(1, 0, 0),
+                &mut target,
+                Rect::PACKED,
+                [limit + 5, 1, 1],
+            )?;
+            rig.assert_numbered(&target, limit + 5, 1)?;
+        }
+        Ok(())
+    })
+}
+
+fn pixels_far_apart_on_the_host() -> TestResult {
+    with_rig(|rig| {
+        for limit in limits() {
+            for pitches in [[limit + 4, 0], [4, limit + 4]] {
+                let slice = pitches[1].max(2 * pitches[0]);
+                let places = [0, pitches[0], slice, slice + pitches[0]].map(|byte| byte / 4);
+                let mut host = vec![0u32; places[3] + 1];
+                let region = ImageRegion::ALL.host_pitches(pitches[0], pitches[1]);
+                let mut image = rig.context.image_from(BYTES, [1, 2, 2], &[1u32, 2, 3, 4])?;
+                rig.queue.read_image(&image, region, &mut host)?;
+                assert_eq!(places.map(|place| host[place]), [1, 2, 3, 4], "{pitches:?}");
+                rig.queue.fill_image(&mut image, .., [0u32; 4])?;
+                rig.queue.write_image(&mut image, region, &host)?;
+                assert_eq!(
+                    rig.queue.read_image_vec::<u32>(&image, ..)?,
+                    [1, 2, 3, 4],
+                    "{pitches:?}"
+                );
+            }
+        }
+        Ok(())
+    })
+}
+
 fn whole_transfers_of_buffers() -> TestResult {
     with_rig(|rig| {
         whole_transfers(rig, Context::buffer_from, |data| {
@@ -313,9 +403,7 @@ where
     S: Storage<Element = u8>,
     for<'a> &'a S: KernelArg,
 {
-    t("start"); //TMP
     let mut host = numbered_on_host();
-    t("host"); //TMP
     let mut first = 0;
     // The largest comes first, so that each leaves enough numbered bytes on the host for the next.
     for limit in limits().into_iter().rev() {
@@ -323,24 +411,19 @@ where
         let host = &mut host[..len];
         let mut data = create(&rig.context, host)?;
         rig.assert_numbered(&data, len, first)?;
-        t("create"); //TMP
         for staging in [Staging::Never, Staging::Auto] {
             rig.context.set_staging(staging);
             first += 1;
             rig.number(&data, len, first)?;
             rig.queue.read(&data, 0, host)?;
-            t("read"); //TMP
             assert_numbered_on_host(host, first);
             rig.queue.fill(&mut data, .., 0)?;
             rig.queue.write(&mut data, 0, host)?;
             rig.assert_numbered(&data, len, first)?;
-            t("write"); //TMP
         }
         assert_numbered_on_host(&rig.queue.map(&data, ..)?, first);
-        t("map"); //TMP
         migrate(&data)?;
         rig.assert_numbered(&data, len, first)?;
-        t("migrate"); //TMP
     }
     Ok(())
 }
@@ -349,7 +432,6 @@ fn whole_transfers_of_images() -> TestResult {
     const WIDTH: usize = 4096;
     const ROW: usize = 4 * WIDTH;
     with_rig(|rig| {
-        t("start"); //TMP
         let mut host = numbered_on_host();
         let mut first = 0;
         for limit in limits().into_iter().rev() {
@@ -357,27 +439,25 @@ fn whole_transfers_of_images() -> TestResult {
             let len = layers * ROW * WIDTH;
             let host = &mut host[..len];
             let mut data = rig.context.buffer_zeroed::<u8>(len)?;
-            let mut image = rig.context.image_from(BYTES, [WIDTH, WIDTH, layers], host)?;
+            let mut image = rig
+                .context
+                .image_from(BYTES, [WIDTH, WIDTH, layers], host)?;
             rig.queue.copy_image_to_buffer(&image, .., &mut data, 0)?;
             rig.assert_numbered(&data, len, first)?;
-            t("create"); //TMP
 
             first += 1;
             rig.number(&data, len, first)?;
             rig.queue.copy_buffer_to_image(&data, 0, &mut image, ..)?;
             rig.queue.read_image(&image, .., host)?;
             assert_numbered_on_host(host, first);
-            t("read"); //TMP
             rig.queue.fill_image(&mut image, .., [0u32; 4])?;
             rig.queue.write_image(&mut image, .., host)?;
             rig.queue.copy_image_to_buffer(&image, .., &mut data, 0)?;
             rig.assert_numbered(&data, len, first)?;
-            t("write"); //TMP
 
             let mapped = rig.queue.map_image::<u8>(&image, ..)?;
             let mut rows = mapped.rows().zip(host.chunks(ROW));
             assert!(rows.all(|(found, expected)| found == expected), "{limit}");
-            t("map"); //TMP
         }
         Ok(())
     })
@@ -402,7 +482,6 @@ fn images() -> TestResult {
                 1 => ImageDescription::image_3d(WIDTH, WIDTH, layers),
                 _ => ImageDescription::image_2d_array(WIDTH, WIDTH, layers),
             };
-            t("image"); //TMP
             let mut image = rig.context.image(format, shape())?;
             let mut data = rig.context.buffer_zeroed::<u8>(size + 16)?;
             rig.queue.fill(&mut data, .., 1)?;
@@ -430,6 +509,10 @@ fn images() -> TestResult {
             rig.queue
                 .copy_image_to_buffer(&copy, corner, &mut data, limit)?;
             assert_eq!(rig.read(&data, limit..limit + 8 * pixel)?, expected);
+            rig.queue.write(&mut data, limit + 16, &bytes)?;
+            rig.queue
+                .copy_buffer_to_image(&data, limit + 16, &mut copy, corner)?;
+            assert_eq!(rig.queue.read_image_vec::<u8>(&copy, corner)?, bytes);
         }
         Ok(())
     })
@@ -447,7 +530,6 @@ fn running_out_is_an_error_that_the_context_survives() -> TestResult {
             }
         };
         assert!(error.contains("not enough memory"), "{error}");
-        eprintln!("{} {error}", held.len()); //TMP
         drop(held);
         allocate(rig).map(drop)
     }

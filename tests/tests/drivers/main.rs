@@ -2,6 +2,7 @@
 
 mod argument_checks;
 mod bad_input;
+mod boxes;
 mod buffers;
 mod building_blocks;
 mod clinfo;
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
     clbind_tests::run_on_driver(&[
         argument_checks::TESTS,
         bad_input::TESTS,
+        boxes::TESTS,
         buffers::TESTS,
         building_blocks::TESTS,
         clinfo::TESTS,

@@ -14,6 +14,7 @@ pub const TESTS: &[DriverTest] = tests![
  a_forgotten_guard_leaves_the_buffer_locked: STRICT,
     mapped_elements_are_aligned: STRICT,
     maps_of_several_sizes_may_start_at_one_element,
+    a_reader_outlasts_another_at_its_address,
 ];
 
 fn an_open_range_reaches_to_the_end() -> TestResult {
@@ -128,5 +129,24 @@ fn maps_of_several_sizes_may_start_at_one_element() -> TestResult {
     start.complete()?;
     queue.fill(&mut buffer, .., 7)?;
     assert_eq!(queue.read_vec(&buffer)?, [7; 10]);
+    Ok(())
+}
+
+fn a_reader_outlasts_another_at_its_address() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let numbers = Vec::from_iter(0..100_000u32);
+    let with = |flags| CONTEXT.allocate(flags);
+    for mut buffer in [
+        CONTEXT.buffer_from(&numbers)?,
+        with(clbind::MemFlags::ALLOC_HOST_PTR).buffer_from(&numbers)?,
+        with(clbind::MemFlags::READ_WRITE).buffer_in(numbers.clone())?,
+    ] {
+        let short = queue.map(&buffer, ..10)?;
+        let long = queue.map(&buffer, ..)?;
+        short.unmap()?.wait()?;
+        assert!(*long == *numbers);
+        long.unmap()?;
+        queue.fill(&mut buffer, .., 1)?;
+    }
     Ok(())
 }

@@ -25,6 +25,7 @@ pub const TESTS: &[DriverTest] = tests![
     an_unknown_built_in_kernel_is_an_error: CL12,
     an_unbuilt_program_has_no_kernels_or_binaries,
     an_unknown_name_lists_the_kernels,
+    warning_options_hold_for_one_build: CL12,
 ];
 
 pub const STORE: &str = "kernel void store(global uint *out) { *out = VALUE; }";
@@ -381,5 +382,24 @@ fn an_unknown_name_lists_the_kernels() -> TestResult {
         names.iter().all(|name| error.to_string().contains(name)),
         "{error}"
     );
+    Ok(())
+}
+
+fn warning_options_hold_for_one_build() -> TestResult {
+    let source = format!("#warning mind the gap\n{STORE}");
+    for _ in 0..2 {
+        assert_eq!(stored(&CONTEXT.build(&source, "-DVALUE=1 -w")?)?, 1);
+        fails(
+            CONTEXT.build(&source, "-DVALUE=1 -Werror"),
+            Build,
+            &["mind the gap"],
+        );
+        fails(
+            compiled(&source, "-DVALUE=1 -Werror", &[]),
+            Build,
+            &["mind the gap"],
+        );
+        assert_eq!(stored(&CONTEXT.build(&source, "-DVALUE=1")?)?, 1);
+    }
     Ok(())
 }

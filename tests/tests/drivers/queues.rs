@@ -196,7 +196,13 @@ fn migration_keeps_the_content() -> TestResult {
     let event = queue
         .with_event()
         .migrate(&[&buffer, &other], MemMigrationFlags::HOST)?;
-    assert_eq!(event.command_type()?, CommandType::MIGRATE_MEM_OBJECTS);
+    // The quirk `migration_crashes_beside_sub_buffer` leaves only a marker.
+    let expected = if is_nvidia() {
+        CommandType::MARKER
+    } else {
+        CommandType::MIGRATE_MEM_OBJECTS
+    };
+    assert_eq!(event.command_type()?, expected);
     queue.migrate(&[&buffer, &buffer], MemMigrationFlags::empty())?;
     queue.migrate(&[], MemMigrationFlags::empty())?;
     fails(

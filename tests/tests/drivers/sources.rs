@@ -148,7 +148,9 @@ fn byte_order_marks_and_line_ends_change_nothing() -> TestResult {
 fn the_cache_keeps_the_program_and_its_warnings() -> TestResult {
     let folder = tempfile::tempdir()?;
     let cache = ProgramCache::open(&folder)?;
-    for (value, expected) in [(1, "Stored"), (1, "Loaded"), (2, "Stored")] {
+    // A driver's own cache may keep no warnings, so each run has a source of its own.
+    let first = fastrand::u32(..1 << 30);
+    for (value, expected) in [(first, "Stored"), (first, "Loaded"), (first + 1, "Stored")] {
         let header = format!(
             "#ifndef __OPENCL_VERSION__\n#include <stdint.h>\n#endif\n#warning mind the gap\n#define VALUE {value}"
         );

@@ -15,6 +15,8 @@ pub const TESTS: &[DriverTest] = tests![
     a_kernel_follows_stored_pointers: SVM,
     migration_keeps_the_content: SVM + CL21,
     bad_sizes_are_refused: SVM,
+    a_parameter_takes_shared_memory_and_buffers_in_turn: SVM,
+    threads_allocate_and_free: SVM + THREADS,
 ];
 
 fn takes_every_command(mut svm: Svm<u32>) -> TestResult {
@@ -124,5 +126,36 @@ fn bad_sizes_are_refused() -> TestResult {
         ContextMismatch,
         &["another context"],
     );
+    Ok(())
+}
+
+fn a_parameter_takes_shared_memory_and_buffers_in_turn() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let add = kernel("add");
+    let svm = CONTEXT.svm_from(&[0u32])?;
+    let buffer = CONTEXT.buffer_from(&[0u32])?;
+    for _ in 0..3 {
+        launch!(queue, add, 1, (&svm, 1u32))?;
+        launch!(queue, add, 1, (&buffer, 10u32))?;
+    }
+    assert_eq!(
+        [queue.read_vec(&svm)?, queue.read_vec(&buffer)?],
+        [[3], [30]]
+    );
+    Ok(())
+}
+
+fn threads_allocate_and_free() -> TestResult {
+    std::thread::scope(|scope| {
+        for value in 0..4u8 {
+            scope.spawn(move || {
+                let queue = CONTEXT.queue().unwrap();
+                for _ in 0..10 {
+                    let svm = CONTEXT.svm_from(&[value; 1000]).unwrap();
+                    assert_eq!(queue.read_vec(&svm).unwrap(), [value; 1000]);
+                }
+            });
+        }
+    });
     Ok(())
 }

@@ -21,29 +21,44 @@ pub const TESTS: &[MockTest] = tests![
     buffer_image_argument_crashes,
     buffer_image_commands_crash,
     build_stops_at_first_failure,
+    copy_within_2d_array_misses_layer,
     fill_needs_event,
     fill_refuses_unaligned_sub_buffer,
+    first_use_of_buffer_loses_sub_buffer,
     flush_runs_commands,
+    image_1d_array_copies_only_to_its_kind,
     image_1d_array_copy_skips_layers,
+    image_3d_fill_blocks,
+    image_over_sub_buffer_refuses_write,
+    image_slice_pitch_must_be_whole_rows,
     launch_does_not_retain_buffer_image,
     launch_does_not_retain_sampler,
     library_drops_arg_info,
     link_drops_arg_info,
+    link_failure_has_no_log,
     link_log_only_in_callback,
-    migration_takes_only_whole_buffers,
+    linked_printf_crashes,
+    migration_crashes_beside_sub_buffer,
     null_sampler_properties_crash,
     out_of_order_release_stops_device,
     out_of_order_wait_deadlocks,
     overlapping_sub_buffers_corrupt,
     padding_channel_takes_no_room,
+    parameter_stays_svm,
     pipe_size_wraps,
     profiling_counts_ticks,
     queue_does_not_retain_sub_device,
     recorded_sampler_corrupts_heap,
+    rect_needs_room_for_last_pitch,
+    region_counts_wrap,
     sub_buffer_list_is_not_locked,
     sub_buffer_region_copy_crashes,
+    svm_allocation_fails_at_random,
+    unlisted_image_format_is_accepted,
+    unmap_ends_every_map_of_address,
     unmap_misses_map_of_other_size,
     unmap_takes_pending_map,
+    warning_options_persist,
 ];
 
 /// How many of the tests above are not named after a fault.
@@ -372,23 +387,6 @@ fn link_log_only_in_callback(mock: Mock) -> TestResult {
     })
 }
 
-fn migration_takes_only_whole_buffers(mock: Mock) -> TestResult {
-    check(
-        mock,
-        "migration_takes_only_whole_buffers",
-        |context, queue| {
-            let whole = context.buffer_from(&[0u32; 2048])?;
-            let part = whole.sub_buffer(1024..)?;
-            let image = context.image(RGBA8, [2, 2])?;
-            queue.migrate(&[&part, &image], MemMigrationFlags::HOST)?;
-            mock.clear();
-            queue.migrate(&[&whole], MemMigrationFlags::HOST)?;
-            assert_eq!(mock.count("clEnqueueMigrateMemObjects"), 1);
-            Ok(())
-        },
-    )
-}
-
 fn null_sampler_properties_crash(mock: Mock) -> TestResult {
     check(mock, "null_sampler_properties_crash", |context, _| {
         context.sampler_with(&SamplerProperties::new())?;
@@ -620,4 +618,308 @@ fn unmap_takes_pending_map(mock: Mock) -> TestResult {
             Ok(start.complete()?)
         })
     })
+}
+
+fn copy_within_2d_array_misses_layer(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "copy_within_2d_array_misses_layer",
+        |context, queue| {
+            let shape = ImageDescription::image_2d_array(1, 1, 3);
+            let mut image = context.image_from(RGBA8, shape, &[1u32, 2, 3])?;
+            let first = ImageRegion::new([0; 3], [1; 3]);
+            queue.copy_image(&image.clone(), first, &mut image, [0, 0, 2])?;
+            assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, [1, 2, 1]);
+            Ok(())
+        },
+    )
+}
+
+fn image_1d_array_copies_only_to_its_kind(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "image_1d_array_copies_only_to_its_kind",
+        |context, queue| {
+            let plane = context.image_from(RGBA8, [2, 2], &[1u32, 2, 3, 4])?;
+            let mut lines = context.image(RGBA8, ImageDescription::image_1d_array(2, 2))?;
+            queue.copy_image(&plane, .., &mut lines, [0; 3])?;
+            assert_eq!(queue.read_image_vec::<u32>(&lines, ..)?, [1, 2, 3, 4]);
+            Ok(())
+        },
+    )
+}
+
+fn image_3d_fill_blocks(mock: Mock) -> TestResult {
+    check(mock, "image_3d_fill_blocks", |context, queue| {
+        let mut image = context.image(RGBA8, [1, 1, 9])?;
+        queue.fill_image(
+            &mut image,
+            ImageRegion::new([0, 0, 1], [1, 1, 7]),
+            [1.0f32; 4],
+        )?;
+        let pixels = queue.read_image_vec::<u32>(&image, ..)?;
+        assert_eq!(pixels, [&[0][..], &[u32::MAX; 7], &[0]].concat());
+        for depth in [2, 17] {
+            let blank = context.image(RGBA8, [512, 512, depth])?;
+            let last = ImageRegion::new([511, 511, depth - 1], [1; 3]);
+            assert_eq!(queue.read_image_vec::<u32>(&blank, last)?, [0]);
+        }
+        Ok(())
+    })
+}
+
+fn image_slice_pitch_must_be_whole_rows(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "image_slice_pitch_must_be_whole_rows",
+        |context, queue| {
+            let mut image = context.image(RGBA8, [1, 2, 3])?;
+            let spaced = ImageRegion::ALL.host_pitches(8, 20);
+            queue.write_image(&mut image, spaced, &Vec::from_iter(0..13u32))?;
+            let mut out = [0u32; 13];
+            queue.read_image(&image, spaced, &mut out)?;
+            assert_eq!(out, [0, 0, 2, 0, 0, 5, 0, 7, 0, 0, 10, 0, 12]);
+            Ok(())
+        },
+    )
+}
+
+fn link_failure_has_no_log(mock: Mock) -> TestResult {
+    check(mock, "link_failure_has_no_log", |context, _| {
+        let fail_with = |log: Option<&str>| {
+            mock.configure(|config| {
+                config.platforms[0].devices[0].build_failure = log.map(String::from)
+            });
+        };
+        let units = [
+            context.program(SAMPLING)?,
+            context.program("int present(int x) { return x; }")?,
+        ];
+        for unit in &units {
+            unit.compile(&[], "", &[])?;
+        }
+        let [absent, present] = ["absent", "present"].map(|name| {
+            fail_with(Some(&format!(
+                "ptxas fatal: Unresolved extern function '{name}'"
+            )));
+            refused(
+                context.link(&[], "", &[&units[0], &units[1]]),
+                ErrorKind::Build,
+                &[],
+            )
+        });
+        fail_with(None);
+        // The mock fails every build, so only the unit that has the function itself is blamed for it.
+        ensure(
+            present.device_reports().len() == 1,
+            "the wrong unit is blamed",
+        )?;
+        ensure(
+            absent.to_string().contains("'absent'"),
+            "the log is missing",
+        )
+    })
+}
+
+fn migration_crashes_beside_sub_buffer(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "migration_crashes_beside_sub_buffer",
+        |context, queue| {
+            let whole = context.buffer_from(&[7u32; 2048])?;
+            let part = whole.sub_buffer(1024..)?;
+            queue
+                .with_event()
+                .migrate(&[&whole], MemMigrationFlags::HOST)?
+                .wait()?;
+            assert_eq!(queue.read_vec(&part)?, [7; 1024]);
+            Ok(())
+        },
+    )
+}
+
+fn parameter_stays_svm(mock: Mock) -> TestResult {
+    check(mock, "parameter_stays_svm", |context, queue| {
+        mock.clear();
+        let mut kernel = context
+            .build("kernel void two(global int *a, global int *b) {}", "")?
+            .kernel("two")?;
+        let buffer = context.buffer_from(&[0i32])?;
+        let svm = context.svm_from(&[0i32])?;
+        let either = [Arg::from(&buffer), Arg::from(&svm)];
+        for round in 0..12 {
+            // SAFETY: the kernel does nothing.
+            unsafe { queue.launch(&kernel, 1, (either[round % 2], either[round / 2 % 2]))? };
+        }
+        ensure(
+            mock.count("clCreateKernel") + mock.count("clCloneKernel") == 4,
+            "one kernel for each mix",
+        )?;
+
+        // SAFETY: the pointer is to shared memory, and the kernel does nothing.
+        unsafe {
+            kernel.set_exec_info(KernelExecInfo::SVM_PTRS, &[svm.as_ptr()])?;
+            queue.launch(&kernel, 1, (&svm, &svm))?;
+        }
+        let last = |command| {
+            mock.calls()
+                .into_iter()
+                .rfind(|call| call.command == command)
+                .unwrap()
+        };
+        assert_eq!(
+            last("clCloneKernel").get("source_kernel"),
+            last("clSetKernelExecInfo").get("kernel")
+        );
+        Ok(queue.finish()?)
+    })
+}
+
+fn rect_needs_room_for_last_pitch(mock: Mock) -> TestResult {
+    check(mock, "rect_needs_room_for_last_pitch", |context, queue| {
+        let corner = Rect {
+            origin: [1, 1, 1],
+            row_pitch: 3,
+            slice_pitch: 12,
+        };
+        let numbers = Vec::from_iter(1..=8u8);
+        for (size, len) in [([2, 2, 2], 33), ([1, 2, 1], 20), ([2, 1, 1], 18)] {
+            let numbers = &numbers[..size.iter().product()];
+            let mut source = context.buffer_zeroed::<u8>(len)?;
+            let mut target = context.buffer_zeroed::<u8>(len)?;
+            queue.write_rect(&mut source, corner, numbers, Rect::PACKED, size)?;
+            queue.copy_rect(&source, corner, &mut target, corner, size)?;
+            let mut out = vec![0; numbers.len()];
+            queue.read_rect(&target, corner, &mut out, Rect::PACKED, size)?;
+            assert_eq!(out, numbers);
+            let all = queue.read_vec(&target)?;
+            assert_eq!(
+                [all[15], all[16], all[len - 1]],
+                [0, 1, numbers.len() as u8]
+            );
+        }
+        Ok(())
+    })
+}
+
+fn region_counts_wrap(mock: Mock) -> TestResult {
+    check(mock, "region_counts_wrap", |context, queue| {
+        let data = context.buffer_from(&[1u8, 2, 3])?;
+        let mut out = [0; 2];
+        queue.read_rect(
+            &data,
+            Rect::at(1, 0, usize::MAX / 2),
+            &mut out,
+            Rect::PACKED,
+            [2, 1, 1],
+        )?;
+        assert_eq!(out, [2, 3]);
+        Ok(())
+    })
+}
+
+fn svm_allocation_fails_at_random(mock: Mock) -> TestResult {
+    check(mock, "svm_allocation_fails_at_random", |context, queue| {
+        for value in 0..3u8 {
+            assert_eq!(queue.read_vec(&context.svm_from(&[value])?)?, [value]);
+        }
+        Ok(())
+    })
+}
+
+fn unlisted_image_format_is_accepted(mock: Mock) -> TestResult {
+    check(mock, "unlisted_image_format_is_accepted", |context, _| {
+        let format = ImageFormat::new(ChannelOrder::BGRA, ChannelDataType::FLOAT);
+        refused(
+            context.image(format, [1, 1]),
+            ErrorKind::Driver,
+            &["CL_BGRA and CL_FLOAT"],
+        );
+        Ok(())
+    })
+}
+
+fn unmap_ends_every_map_of_address(mock: Mock) -> TestResult {
+    check(mock, "unmap_ends_every_map_of_address", |context, queue| {
+        let mut data = context
+            .allocate(MemFlags::READ_WRITE)
+            .buffer_in(vec![1u8, 2])?;
+        let outer = queue.map(&data, ..)?;
+        queue.map(&data, ..1)?.unmap()?.wait()?;
+        assert_eq!(*outer, [1, 2]);
+        outer.unmap()?;
+        Ok(queue.write(&mut data, 0, &[3])?)
+    })
+}
+
+fn warning_options_persist(mock: Mock) -> TestResult {
+    check(mock, "warning_options_persist", |context, queue| {
+        context.program(SAMPLING)?.compile(&[], "-w", &[])?;
+        mock.reply(
+            sys::CL_PROGRAM_BUILD_LOG,
+            b"<kernel>:1:2: warning: mind the gap\0",
+        );
+        let program = context.build(SAMPLING, "-w -Werror -DTEXT=\"a -w b\"")?;
+        assert!(
+            program
+                .build_options(&queue.device()?)?
+                .contains("\"a -w b\"")
+        );
+        let strict = context.build(SAMPLING, "-Werror");
+        ensure(strict.is_err(), "the warning has passed")?;
+        refused(strict, ErrorKind::Build, &["-Werror", "mind the gap"]);
+        Ok(())
+    })
+}
+
+fn first_use_of_buffer_loses_sub_buffer(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "first_use_of_buffer_loses_sub_buffer",
+        |context, queue| {
+            let whole = context.buffer_zeroed::<u8>(1 << 16)?;
+            queue.fill(&mut whole.sub_buffer(..2)?, .., 7)?;
+            assert_eq!(context.queue()?.read_vec(&whole)?[..3], [7, 7, 0]);
+            Ok(())
+        },
+    )
+}
+
+fn linked_printf_crashes(mock: Mock) -> TestResult {
+    check(mock, "linked_printf_crashes", |context, _| {
+        let units = [
+            context.program("kernel void say(int x) { printf(TEXT); }")?,
+            context.program(SAMPLING)?,
+        ];
+        for unit in &units {
+            unit.compile(&[], "", &[])?;
+        }
+        let library = context.link(&[], "-create-library", &[&units[0]])?;
+        context.link(&[], "", &[&library])?.kernel("say")?;
+        context.link(&[], "", &[&units[1]])?.kernel("sample")?;
+        let both = context.link(&[], "", &[&units[0], &units[1]]);
+        ensure(both.is_err(), "the driver has linked it")?;
+        refused(both, ErrorKind::Unsupported, &["printf", "build_sources"]);
+        Ok(())
+    })
+}
+
+fn image_over_sub_buffer_refuses_write(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "image_over_sub_buffer_refuses_write",
+        |context, queue| {
+            let whole = context.buffer_from(&[0u32; 2048])?;
+            let part = whole.sub_buffer(1024..)?;
+            let mut image = context.image(RGBA8, ImageDescription::image_1d_buffer(3, &part))?;
+            queue.write_image(
+                &mut image,
+                ImageRegion::new([1, 0, 0], [2, 1, 1]),
+                &[5u32, 6],
+            )?;
+            assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, [0, 5, 6]);
+            assert_eq!(queue.read_vec(&whole)?[1024..1028], [0, 5, 6, 0]);
+            Ok(())
+        },
+    )
 }

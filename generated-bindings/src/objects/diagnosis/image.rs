@@ -15,8 +15,13 @@ impl Allocator<'_> {
         error.because(self.missing_format(kind, format))
     }
 
+    /// What the device has instead, if it lacks this format.
     #[inline]
-    fn missing_format(self, kind: MemObjectType, format: ImageFormat) -> Result<Option<String>> {
+    pub(crate) fn missing_format(
+        self,
+        kind: MemObjectType,
+        format: ImageFormat,
+    ) -> Result<Option<String>> {
         let access = self
             .flags
             .intersection(crate::objects::memory::flags::KERNEL_ACCESS);

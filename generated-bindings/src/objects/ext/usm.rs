@@ -71,6 +71,7 @@ const CONCURRENT: PointerCalls = PointerCalls {
     set_kernel_arg: |cl, kernel, index, address| unsafe {
         cl.clSetKernelArgMemPointerINTEL(kernel, index, address)
     },
+    kernel_copy: crate::Kernel::find_or_make_svm_copy,
     allocate_from: |queue, bytes| {
         let kind = UsmKind::Device(queue.cached_device());
         Ok(Box::new(queue.cached_context().usm_from(kind, bytes)?))

@@ -1,7 +1,7 @@
 //! Reading, writing and copying pixels.
 
 use super::region::Checked;
-use super::{Image, ImageRegion};
+use super::{Image, ImageRegion, Kind};
 use crate::objects::memory::{Memory, sees_overlap};
 use crate::objects::order::enqueue;
 use crate::objects::queue::HostMemory;
@@ -21,26 +21,30 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let (region, row_pitch, slice_pitch) =
-            target.check_host(region.into(), size_of_val(data), "the slice")?;
-        let Checked { origin, size, .. } = region;
-        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
-        self.submit(
-            &[target.write_access(&region)],
+        let (whole, pitches) = target.check_host(region.into(), size_of_val(data), "the slice")?;
+        let host = data.as_ptr();
+        let buffer = target.buffer_for_transfers()?;
+        // SAFETY: each part fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit_parts(
+            &mut [target.write_access(&whole)],
             HostMemory::Borrowed(target.memory()),
-            |args| unsafe {
-                let host = data.as_ptr().cast();
+            &target.host_parts(&whole, pitches),
+            &|args, part| unsafe {
+                if let Some(buffer) = &buffer {
+                    return buffer.location.write(args, &whole.in_line(), host.cast());
+                }
+                let transfer = target.host_transfer(&whole, pitches, part);
                 enqueue!(
                     args.clEnqueueWriteImage(
                         target.0.raw(),
                         args.blocking,
-                        origin.as_ptr(),
-                        size.as_ptr(),
-                        row_pitch,
-                        slice_pitch,
-                        host
+                        transfer.region.origin.as_ptr(),
+                        transfer.region.size.as_ptr(),
+                        transfer.row_pitch,
+                        transfer.slice_pitch,
+                        host.byte_add(transfer.start).cast()
                     ),
-                    Bytes(region.bytes())
+                    Bytes(transfer.region.bytes())
                 )
             },
         )
@@ -57,26 +61,30 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let (region, row_pitch, slice_pitch) =
-            source.check_host(region.into(), size_of_val(out), "the slice")?;
-        let Checked { origin, size, .. } = region;
-        // SAFETY: the region fits both sides, and `Borrows` keeps the slice until the command has ended.
-        self.submit(
-            &[source.memory().tracker.read()],
+        let (whole, pitches) = source.check_host(region.into(), size_of_val(out), "the slice")?;
+        let host = out.as_mut_ptr();
+        let buffer = source.buffer_for_transfers()?;
+        // SAFETY: each part fits both sides, and `Borrows` keeps the slice until the command has ended.
+        self.submit_parts(
+            &mut [source.memory().tracker.read()],
             HostMemory::Borrowed(source.memory()),
-            |args| unsafe {
-                let host = out.as_mut_ptr().cast();
+            &source.host_parts(&whole, pitches),
+            &|args, part| unsafe {
+                if let Some(buffer) = &buffer {
+                    return buffer.location.read(args, &whole.in_line(), host.cast());
+                }
+                let transfer = source.host_transfer(&whole, pitches, part);
                 enqueue!(
                     args.clEnqueueReadImage(
                         source.0.raw(),
                         args.blocking,
-                        origin.as_ptr(),
-                        size.as_ptr(),
-                        row_pitch,
-                        slice_pitch,
-                        host
+                        transfer.region.origin.as_ptr(),
+                        transfer.region.size.as_ptr(),
+                        transfer.row_pitch,
+                        transfer.slice_pitch,
+                        host.byte_add(transfer.start).cast()
                     ),
-                    Bytes(region.bytes())
+                    Bytes(transfer.region.bytes())
                 )
             },
         )
@@ -117,9 +125,30 @@ impl<O: Options> Commands<O> {
         if let Some(buffer) = target.buffer_for_commands(Some(source.memory()))? {
             return self.copy_out(source, &from, &buffer, to.in_line().start);
         }
+        if source.can_copy_directly_to(target) {
+            let submitted = self.copy_pixels(source, &from, target, &to);
+            if !sees_overlap(&submitted) {
+                return submitted;
+            }
+        }
+        // SAFETY: it is written before it is read.
+        let mut between = unsafe { self.scratch::<u8>([from.packed_size()?, 1, 1])? };
+        self.without_event()
+            .copy_image_to_buffer(source, region, &mut between, 0)?;
+        self.copy_buffer_to_image(&between, 0, target, ImageRegion::new(origin, from.size))
+    }
+
+    /// The regions are of one size, and the images of one format.
+    fn copy_pixels(
+        &self,
+        source: &Image,
+        from: &Checked,
+        target: &Image,
+        to: &Checked,
+    ) -> Result<O::Output> {
         // SAFETY: the region fits both images, and `submit` checks the context.
-        let submitted = self.submit(
-            &[source.memory().tracker.read(), target.write_access(&to)],
+        self.submit(
+            &[source.memory().tracker.read(), target.write_access(to)],
             HostMemory::Unused,
             |args| unsafe {
                 enqueue!(
@@ -133,15 +162,7 @@ impl<O: Options> Commands<O> {
                     Bytes(from.bytes())
                 )
             },
-        );
-        if !sees_overlap(&submitted) {
-            return submitted;
-        }
-        // SAFETY: it is written before it is read.
-        let mut between = unsafe { self.scratch::<u8>([from.packed_size()?, 1, 1])? };
-        self.without_event()
-            .copy_image_to_buffer(source, region, &mut between, 0)?;
-        self.copy_buffer_to_image(&between, 0, target, ImageRegion::new(origin, from.size))
+        )
     }
 
     /// Copies a region of `source`, without gaps, into `target` from element `offset` on.
@@ -189,6 +210,14 @@ impl<O: Options> Commands<O> {
                 target,
                 offset..offset + from.row_bytes,
             );
+        }
+        if offset_wraps(target, offset) {
+            let size = from.packed_size()?;
+            // SAFETY: it is written before it is read.
+            let between = unsafe { self.scratch::<u8>([size, 1, 1])? };
+            self.without_event()
+                .copy_out(source, from, between.memory(), 0)?;
+            return self.copy_bytes(between.memory(), 0..size, target, offset..offset + size);
         }
         let (buffer, start) = target.buffer_for_region_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
@@ -265,6 +294,18 @@ impl<O: Options> Commands<O> {
         if let Some(buffer) = target.buffer_for_commands(Some(source))? {
             return self.copy_bytes(source, offset..offset + to.row_bytes, &buffer, to.in_line());
         }
+        if offset_wraps(source, offset) {
+            let size = to.packed_size()?;
+            // SAFETY: it is written before it is read.
+            let between = unsafe { self.scratch::<u8>([size, 1, 1])? };
+            self.without_event().copy_bytes(
+                source,
+                offset..offset + size,
+                between.memory(),
+                0..size,
+            )?;
+            return self.copy_in(between.memory(), 0, target, to);
+        }
         let (buffer, start) = source.buffer_for_region_copy()?;
         // SAFETY: the region fits both sides, and `submit` checks the context.
         self.submit(
@@ -286,15 +327,29 @@ impl<O: Options> Commands<O> {
     }
 }
 
-#[cfg(feature = "cl12")]
 impl Image {
+    #[inline]
+    fn can_copy_directly_to(&self, target: &Self) -> bool {
+        let quirks = self.memory().context.quirks();
+        match (self.kind, target.kind) {
+            (Kind::LineArray, Kind::LineArray) => true,
+            (Kind::LineArray, _) | (_, Kind::LineArray) => {
+                !quirks.image_1d_array_copies_only_to_its_kind
+            }
+            (Kind::PlaneArray, _) if self.object == target.object => {
+                !quirks.copy_within_2d_array_misses_layer
+            }
+            _ => true,
+        }
+    }
+
     /// One layer through which `region` goes to or from a buffer, where it cannot go directly: some
     /// drivers reach only the first layer of a 1D array that way.
+    #[cfg(feature = "cl12")]
     #[inline]
     fn intermediate_layer(&self, region: &Checked) -> Result<Option<Self>> {
         let context = &self.memory().context;
-        if self.kind != super::Kind::LineArray || !context.quirks().image_1d_array_copy_skips_layers
-        {
+        if self.kind != Kind::LineArray || !context.quirks().image_1d_array_copy_skips_layers {
             return Ok(None);
         }
         let layer = crate::ImageDescription::image_1d_array(region.size[0], 1);
@@ -331,6 +386,12 @@ impl<O: Options<Output = ()>> Commands<O> {
         self.without_event().read_image(source, region, &mut out)?;
         Ok(out)
     }
+}
+
+/// Whether a copy between an image and this byte of `buffer` would reach another byte.
+#[inline]
+fn offset_wraps(buffer: &Memory, offset: usize) -> bool {
+    buffer.context.quirks().region_counts_wrap && u32::try_from(offset).is_err()
 }
 
 /// The region and the offset in bytes, if the buffer has room for it there.

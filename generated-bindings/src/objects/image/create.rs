@@ -4,12 +4,18 @@ use super::shape::{ImageShape, Shape};
 use super::{Image, Kind};
 use crate::objects::memory::MemObjectState;
 use crate::objects::order::Tracker;
+use crate::objects::support::check::refuse_with_code;
 use crate::raw::error::refuse;
 use crate::{Allocator, Context, ImageFormat, MemFlags, MemObject, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
+
+/// Where a 3D image cannot be zeroed later, one up to this size gets its zeros from the host, which waits
+/// for no running kernel.
+#[cfg(feature = "cl12")]
+const LARGEST_COPIED_VOLUME: usize = 16 << 20;
 
 impl Context {
     /// Creates an image of zeroed pixels, or one over the buffer that its description names.
@@ -74,7 +80,13 @@ impl Allocator<'_> {
             let shape = &shape.without_pitches();
             let size = shape.extent.iter().product::<usize>() * layout.pixel;
             #[cfg(feature = "cl12")]
-            if super::zeroing::can_zero_later(self.context, format, size) {
+            if shape.kind == Kind::Volume && self.context.quirks().image_3d_fill_blocks {
+                if super::zeroing::can_zero_by_fill(self.context, format, size)
+                    && size > LARGEST_COPIED_VOLUME
+                {
+                    return allocator.filled_with_zeros(format, shape);
+                }
+            } else if super::zeroing::can_zero_by_fill(self.context, format, size) {
                 // SAFETY: these flags need no pointer, and the tracker has the image zeroed before it is read.
                 return unsafe {
                     let raw = allocator.create_raw_image(format, shape, null_mut())?;
@@ -101,6 +113,22 @@ impl Allocator<'_> {
         };
         // SAFETY: the pixels are those of initialised memory.
         unsafe { allocator.create_image(format, shape, null_mut()) }
+    }
+
+    /// Zeroes the image at once, for a fill that takes several commands. The flags must need no pointer.
+    #[cfg(feature = "cl12")]
+    #[inline]
+    fn filled_with_zeros(self, format: ImageFormat, shape: &Shape<'_>) -> Result<Image> {
+        // SAFETY: the flags need no pointer, and the image is given out only once its fill has completed.
+        let mut image = unsafe { self.create_image(format, shape, null_mut())? };
+        let queue = self
+            .context
+            .service_commands(&self.context.cached_devices()[0])?;
+        queue
+            .with_event()
+            .fill_image(&mut image, .., super::Color::zero(format))?
+            .wait()?;
+        Ok(image)
     }
 
     #[inline]
@@ -197,6 +225,11 @@ impl Allocator<'_> {
         shape: &Shape<'_>,
         host: *mut c_void,
     ) -> Result<sys::cl_mem> {
+        if self.context.quirks().unlisted_image_format_is_accepted
+            && let Some(cause) = self.missing_format(shape.object_type(), format)?
+        {
+            return refuse_with_code!(IMAGE_FORMAT_NOT_SUPPORTED, "{cause}");
+        }
         // SAFETY: `call_for_image` asks for what this function's caller has promised.
         unsafe { self.call_for_image(format, shape, host) }.map_err(|error| {
             let pixel = format.pixel_size().unwrap_or(1);

@@ -1,10 +1,12 @@
 //! Filling pixels with a colour of the type that their format demands.
 
-use super::{Image, ImageRegion};
+use super::region::Checked;
+use super::{Image, ImageRegion, Kind};
 use crate::objects::order::enqueue;
 use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
-use crate::{ChannelDataType, ChannelOrder, Commands, ImageFormat, Options, Result};
+use crate::{ChannelDataType, ChannelOrder, Commands, ImageFormat, MemFlags, Options, Result};
+use std::ptr::null_mut;
 
 /// A colour as red, green, blue and alpha, or a depth. Arrays and `f32` convert to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +40,16 @@ colors!(
 );
 
 impl Color {
+    /// The zero that `format` is filled with.
+    #[inline]
+    pub(super) fn zero(format: ImageFormat) -> Self {
+        let integers = [Self::Signed([0; 4]), Self::Unsigned([0; 4])];
+        let integer = integers
+            .into_iter()
+            .find(|zero| zero.words_for(format).is_ok());
+        integer.unwrap_or(Self::Float([0.0; 4]))
+    }
+
     /// Always four words, since some drivers read that many for a depth too.
     #[inline]
     fn words_for(self, format: ImageFormat) -> Result<crate::Uint4> {
@@ -97,10 +109,46 @@ impl<O: Options> Commands<O> {
                 &queue.read_image_vec(&pixel, ..)?,
             );
         }
-        let color = color.words_for(format)?;
+        if target.kind == Kind::Volume && target.memory().context.quirks().image_3d_fill_blocks {
+            return self.fill_by_copies(target, &region, color);
+        }
+        self.fill_pixels(target, &region, color)
+    }
+
+    /// Fills a 2D image, copies it to the region's first slice, and doubles the slices from there.
+    fn fill_by_copies(
+        &self,
+        target: &mut Image,
+        region: &Checked,
+        color: Color,
+    ) -> Result<O::Output> {
+        let [x, y, z, _] = region.origin;
+        let [width, height, depth] = region.size;
+        let allocator = target.memory().context.allocate(MemFlags::READ_WRITE);
+        // SAFETY: these flags need no pointer, and it is filled before it is read.
+        let mut source =
+            unsafe { allocator.image_raw(target.format()?, [width, height], null_mut())? };
+        self.queue
+            .fill_pixels(&source, &source.check(ImageRegion::ALL)?, color)?;
+        let mut from = ImageRegion::ALL;
+        let mut filled = 0;
+        let mut slices = 1;
+        while filled + slices < depth {
+            self.without_event()
+                .copy_image(&source, from, target, [x, y, z + filled])?;
+            filled += slices;
+            slices = filled.min(depth - filled);
+            source = target.clone();
+            from = ImageRegion::new([x, y, z], [width, height, slices]);
+        }
+        self.copy_image(&source, from, target, [x, y, z + filled])
+    }
+
+    fn fill_pixels(&self, target: &Image, region: &Checked, color: Color) -> Result<O::Output> {
+        let color = color.words_for(target.format()?)?;
         // SAFETY: the region is checked, the driver copies the colour, and `submit` checks the context.
         self.submit(
-            &[target.write_access(&region)],
+            &[target.write_access(region)],
             HostMemory::Unused,
             |args| unsafe {
                 enqueue!(

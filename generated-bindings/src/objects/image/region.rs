@@ -4,6 +4,7 @@ use super::{Image, Kind};
 use crate::Result;
 use crate::objects::memory::extent;
 use crate::objects::order::Access;
+use crate::objects::support::boxes::{Part, split};
 use crate::raw::error::refuse;
 
 /// A box of an image's pixels. `..` converts to the whole image.
@@ -65,6 +66,22 @@ pub(super) struct Checked {
     pub(super) row_bytes: usize,
 }
 
+/// The bytes of the host's memory from one step of the second coordinate to the next, and of the third.
+#[derive(Clone, Copy)]
+pub(super) struct HostPitches {
+    row: usize,
+    slice: usize,
+}
+
+/// What the driver is told of one read or write.
+pub(super) struct HostTransfer {
+    pub(super) region: Checked,
+    pub(super) row_pitch: usize,
+    pub(super) slice_pitch: usize,
+    /// The byte of the host's memory at which it starts.
+    pub(super) start: usize,
+}
+
 impl Image {
     /// What a command that writes every pixel of `region` does to this image.
     #[inline]
@@ -112,14 +129,14 @@ impl Image {
         })
     }
 
-    /// The region, and the row and slice pitch for the driver, if `available` bytes of `what` hold it.
+    /// The region and the host's pitches, if `available` bytes of `what` hold it.
     #[inline]
     pub(super) fn check_host(
         &self,
         region: ImageRegion,
         available: usize,
         what: &str,
-    ) -> Result<(Checked, usize, usize)> {
+    ) -> Result<(Checked, HostPitches)> {
         let checked = self.check(region)?;
         let [_, height, depth] = checked.size;
         let row = checked.row_bytes;
@@ -148,20 +165,62 @@ impl Image {
                 "the region needs {end} bytes, but {what} has {available}"
             );
         }
+        let pitches = HostPitches {
+            row: row_pitch,
+            slice: slice_pitch,
+        };
+        Ok((checked, pitches))
+    }
+
+    #[inline]
+    pub(super) fn host_transfer(
+        &self,
+        whole: &Checked,
+        pitches: HostPitches,
+        part: Part,
+    ) -> HostTransfer {
+        let [_, height, depth] = part.size;
         // A pitch that is never stepped over can be of any size, which a driver might still compute with.
-        let row_pitch = if height == 1 { row } else { row_pitch };
-        let slice_pitch = if depth == 1 {
-            row_pitch * height
-        } else {
-            slice_pitch
+        let row_pitch = match (height, depth) {
+            (1, 1) => whole.row_bytes,
+            (1, _) => pitches.slice,
+            _ => pitches.row,
         };
         let slice_pitch = match self.kind {
             // Some drivers step from layer to layer by the row pitch, and others by the slice pitch.
             Kind::LineArray => row_pitch,
-            Kind::PlaneArray | Kind::Volume => slice_pitch,
+            Kind::PlaneArray | Kind::Volume if depth == 1 => row_pitch * height,
+            Kind::PlaneArray | Kind::Volume => pitches.slice,
             _ => 0,
         };
-        Ok((checked, row_pitch, slice_pitch))
+        let [x, y, z, level] = whole.origin;
+        HostTransfer {
+            region: Checked {
+                origin: [x, y + part.offset[1], z + part.offset[2], level],
+                size: part.size,
+                row_bytes: whole.row_bytes,
+            },
+            row_pitch,
+            slice_pitch,
+            start: part.offset[1] * pitches.row + part.offset[2] * pitches.slice,
+        }
+    }
+
+    /// The parts in which the driver reads or writes a region. Nearly always it is one.
+    #[inline]
+    pub(super) fn host_parts(&self, whole: &Checked, pitches: HostPitches) -> Vec<Part> {
+        let quirks = self.memory().context.quirks();
+        split(whole.size, &|part| {
+            let HostTransfer {
+                row_pitch,
+                slice_pitch,
+                ..
+            } = self.host_transfer(whole, pitches, part);
+            let wraps = u32::try_from(row_pitch.max(slice_pitch / row_pitch)).is_err();
+            let has_whole_rows = slice_pitch.is_multiple_of(row_pitch);
+            !(quirks.region_counts_wrap && wraps
+                || quirks.image_slice_pitch_must_be_whole_rows && !has_whole_rows)
+        })
     }
 }
 

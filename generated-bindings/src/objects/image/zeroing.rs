@@ -16,7 +16,7 @@ struct ImageZeroing {
 
 /// Whether a new image of `size` bytes can be zeroed by a fill, and is large enough to gain from that.
 #[inline]
-pub(super) fn can_zero_later(context: &Context, format: ImageFormat, size: usize) -> bool {
+pub(super) fn can_zero_by_fill(context: &Context, format: ImageFormat, size: usize) -> bool {
     use {ChannelDataType as Type, ChannelOrder as Order};
     // A fill need not write the bits that belong to no channel.
     let has_padding = matches!(

@@ -68,6 +68,7 @@ impl Kernel {
             && work.flaw().is_none()
             && self.has_accepted(arguments)
             && !self.crashes_on_buffer_image(arguments)
+            && !self.needs_svm_copy(arguments)
             && limits.excess(work.local, arguments).is_none();
         if passes { Some(work) } else { None }
     }

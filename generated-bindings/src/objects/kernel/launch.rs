@@ -158,13 +158,14 @@ impl<O: Options> Commands<O> {
         if work.is_empty() {
             return self.empty_command();
         }
+        let accesses = kernel.accesses(arguments);
+        let copy = kernel.svm_copy(arguments)?;
+        let kernel = copy.as_deref().unwrap_or(kernel);
         kernel.arguments.admit(queue.timeline());
         // SAFETY: the launch has been checked, and `submit` checks the memory's context.
-        self.submit(
-            &kernel.accesses(arguments),
-            HostMemory::Unused,
-            |args| unsafe { kernel.enqueue_or_explain(args, queue, work, arguments, command) },
-        )
+        self.submit(&accesses, HostMemory::Unused, |args| unsafe {
+            kernel.enqueue_or_explain(args, queue, work, arguments, command)
+        })
     }
 }
 

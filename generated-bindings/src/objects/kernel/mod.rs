@@ -13,6 +13,7 @@ mod parameter;
 mod query;
 pub(crate) mod range;
 mod signature;
+mod svm_copies;
 pub mod typed;
 
 pub use argument::{Arg, Bytes, KernelArg, Local, Nullable};
@@ -77,6 +78,8 @@ pub struct Kernel {
     /// The driver keeps one set of arguments for each kernel. This is locked from the first
     /// `clSetKernelArg` of a launch until the driver has accepted the launch.
     arguments: BiasedLock,
+    /// `None` on drivers that need none.
+    svm_copies: Option<svm_copies::SvmCopies>,
     /// Keeps the program from being built again.
     _count: Arc<()>,
 }
@@ -171,6 +174,8 @@ impl Kernel {
             parameters: Parameter::read_all(&handle)?,
             limits,
             is_new,
+            svm_copies: (program.cached_context().quirks().parameter_stays_svm)
+                .then(Default::default),
             arguments: BiasedLock::new(),
             _count: program.0.state().kernels.clone(),
             handle,
@@ -242,14 +247,16 @@ impl Kernel {
     ) -> Result<()> {
         let start = crate::objects::support::convert::pointer_or_null(values).cast();
         // SAFETY: the values are of the type that the name calls for, and `&mut` keeps other threads out.
-        unsafe {
-            self.program.cached_context().cl().clSetKernelExecInfo(
-                self.as_raw(),
+        let set_on = |kernel: &Self| unsafe {
+            kernel.program.cached_context().cl().clSetKernelExecInfo(
+                kernel.as_raw(),
                 name.as_raw(),
                 size_of_val(values),
                 start,
             )
-        }
+        };
+        set_on(self)?;
+        self.renew_svm_copies()?.map_or(Ok(()), set_on)
     }
 }
 

@@ -4,9 +4,10 @@ use super::{shared_ranges, storage};
 use crate::objects::order::{EnqueueArgs, enqueue};
 use crate::objects::support::functions_ref::FunctionsRef;
 use crate::objects::support::info::raw_query;
-use crate::{MemFlags, Platform, Queue, Result, sys};
+use crate::{Arg, Kernel, MemFlags, Platform, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A `cl_mem`, or an address. It owns nothing.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ unsafe impl Send for Location {}
 unsafe impl Sync for Location {}
 
 type Allocated = Result<Box<dyn storage::Sealed>>;
+type KernelCopy = Result<Option<Arc<Kernel>>>;
 
 /// The commands for a kind of memory that the driver knows by its address.
 ///
@@ -36,6 +38,8 @@ pub(crate) struct PointerCalls {
     pub(crate) unmap: unsafe fn(EnqueueArgs, *mut c_void) -> Result<()>,
     pub(crate) set_kernel_arg:
         unsafe fn(FunctionsRef, sys::cl_kernel, u32, *const c_void) -> Result<()>,
+    /// Gives the kernel to launch in place of this one, on drivers that need another.
+    pub(crate) kernel_copy: fn(&Kernel, &[Arg<'_>]) -> KernelCopy,
     /// Makes new memory of this kind that the queue reaches, with a copy of the bytes.
     pub(crate) allocate_from: fn(&Queue, &[u8]) -> Allocated,
     /// The same, with that many bytes of zeros.

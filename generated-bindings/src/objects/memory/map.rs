@@ -6,7 +6,7 @@ use crate::objects::order::{Access, EnqueueArgs, Submission};
 use crate::objects::support::convert::bounded;
 use crate::objects::wait::Status;
 use crate::raw::error::refuse;
-use crate::{Commands, Event, Options, Queue, Result, sys};
+use crate::{Commands, ErrorCode, Event, Options, Queue, Result, sys};
 use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
@@ -134,12 +134,22 @@ impl<'a> Mapping<'a> {
             return refuse!(InvalidInput, "the memory is not mapped");
         };
         let access = self.memory.tracker.access(self.write);
+        let may_have_ended =
+            !self.write && self.memory.context.quirks().unmap_ends_every_map_of_address;
         // SAFETY: the object is still borrowed, and this is the address of its map.
         let submission =
             self.queue
                 .timeline()
                 .submit_unmap(access, self.index, &mut |args| unsafe {
-                    self.memory.location.unmap(args, address)
+                    match self.memory.location.unmap(args, address) {
+                        // The unmap of another reader at this address has ended this map too.
+                        Err(error)
+                            if may_have_ended && error.code() == Some(ErrorCode::INVALID_VALUE) =>
+                        {
+                            args.marker()
+                        }
+                        unmapped => unmapped,
+                    }
                 })?;
         self.address = None;
         Ok(submission)

@@ -4,7 +4,7 @@ use crate::objects::order::enqueue;
 use crate::objects::queue::HostMemory;
 use crate::objects::support::convert::count;
 use crate::raw::error::refuse;
-use crate::{Commands, MemMigrationFlags, MemObject, MemObjectType, Options, Result};
+use crate::{Commands, MemMigrationFlags, MemObject, Options, Result};
 
 impl<O: Options> Commands<O> {
     /// Moves buffers and images to the queue's device, or with `HOST` to the host.
@@ -19,27 +19,22 @@ impl<O: Options> Commands<O> {
         for object in objects {
             accesses.push(object.memory_for_commands()?.tracker.write());
             // Some drivers lock each object of the list, so none may come twice.
-            if raw.contains(&object.0.raw()) {
-                continue;
-            }
-            // An object that is left out still moves when it is used.
-            if !self
-                .queue
-                .cached_context()
-                .quirks()
-                .migration_takes_only_whole_buffers
-                || (object.mem_type()? == MemObjectType::BUFFER
-                    && object.associated_memobject()?.is_none())
-            {
+            if !raw.contains(&object.0.raw()) {
                 raw.push(object.0.raw());
             }
         }
+        // An object that is left where it is still moves when it is used.
+        if self
+            .queue
+            .cached_context()
+            .quirks()
+            .migration_crashes_beside_sub_buffer
+        {
+            return self.submit(&accesses, HostMemory::Unused, |args| args.marker());
+        }
         // SAFETY: the objects are live, and `submit` checks their context.
         self.submit(&accesses, HostMemory::Unused, |args| unsafe {
-            match count(raw.len())? {
-                0 => args.marker(),
-                count => enqueue!(args.clEnqueueMigrateMemObjects(count, raw.as_ptr(), flags)),
-            }
+            enqueue!(args.clEnqueueMigrateMemObjects(count(raw.len())?, raw.as_ptr(), flags))
         })
     }
 

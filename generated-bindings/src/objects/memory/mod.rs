@@ -19,6 +19,7 @@ mod pipe;
 mod pool;
 mod read_write;
 mod rect;
+mod rect_parts;
 pub(crate) mod shared_ranges;
 mod storage;
 mod sub_buffer;

@@ -1,10 +1,13 @@
 //! Transfers of rectangles and boxes within buffers.
 
-use crate::objects::order::{Access, enqueue};
+use super::Location;
+use super::rect_parts::Step;
+use crate::objects::order::{Access, EnqueueArgs, enqueue};
 use crate::objects::queue::HostMemory;
 use crate::raw::error::refuse;
 use crate::{Borrows, Buffer, Commands, ErrorCode, MemFlags, Options, Result};
 use bytemuck::Pod;
+use std::ffi::c_void;
 use std::ops::Range;
 
 /// Where a rectangle or box lies in a row of elements. Everything counts elements.
@@ -19,13 +22,15 @@ pub struct Rect {
 }
 
 /// A rectangle that lies within its memory, in the driver's units.
-struct Checked {
-    origin: [usize; 3],
-    size: [usize; 3],
-    row_pitch: usize,
-    slice_pitch: usize,
+pub(super) struct Checked {
+    pub(super) origin: [usize; 3],
+    pub(super) size: [usize; 3],
+    pub(super) row_pitch: usize,
+    pub(super) slice_pitch: usize,
     /// From its first byte to its last.
-    bytes: Range<usize>,
+    pub(super) bytes: Range<usize>,
+    /// In bytes, or `None` for the host's memory.
+    pub(super) buffer_size: Option<usize>,
 }
 
 impl Rect {
@@ -70,6 +75,14 @@ impl Rect {
             row_pitch: row_pitch * element,
             slice_pitch: slice_bytes,
             bytes: (x + y * row_pitch + z * slice_pitch) * element..end * element,
+            buffer_size: None,
+        })
+    }
+
+    fn check_in<T: Pod>(self, size: [usize; 3], buffer: &Buffer<T>, what: &str) -> Result<Checked> {
+        Ok(Checked {
+            buffer_size: Some(buffer.memory().size()),
+            ..self.check(size, size_of::<T>(), buffer.len(), what)?
         })
     }
 }
@@ -82,6 +95,13 @@ impl Checked {
             true => memory.tracker.overwrite(&self.bytes),
             false => memory.tracker.write(),
         }
+    }
+
+    /// Makes a box in a sub-buffer one in the buffer, where the sub-buffer starts at byte `start`.
+    #[inline]
+    fn move_by(&mut self, start: usize) {
+        self.origin[0] += start;
+        self.bytes = self.bytes.start + start..self.bytes.end + start;
     }
 
     /// The bytes of a row, counting through all slices.
@@ -189,12 +209,30 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let device = to.check(size, size_of::<T>(), target.len(), "the buffer")?;
+        let device = to.check_in(size, target, "the buffer")?;
         let host = from.check(size, size_of::<T>(), data.len(), "the slice")?;
+        let memory = target.memory();
+        let data = data.as_ptr().cast::<c_void>();
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[device.write_access(target.memory())], HostMemory::Borrowed(target.memory()), |args| unsafe {
-            between!(args.clEnqueueWriteBufferRect(target.0.raw(), args.blocking; device, host; data.as_ptr().cast()))
-        })
+        let write = |args: EnqueueArgs, step: Step<'_>| unsafe {
+            match step {
+                Step::Box([device, host]) => {
+                    between!(args.clEnqueueWriteBufferRect(target.0.raw(), args.blocking; device, host; data))
+                }
+                Step::Row([to, from], len) => {
+                    memory
+                        .location
+                        .write(args, &(to..to + len), data.byte_add(from))
+                }
+            }
+        };
+        let accesses = &mut [device.write_access(memory)];
+        self.submit_box(
+            accesses,
+            HostMemory::Borrowed(memory),
+            [&device, &host],
+            &write,
+        )
     }
 
     /// Copies a box of `size` elements from `source` into `out`.
@@ -210,12 +248,30 @@ impl<O: Options> Commands<O> {
     where
         O: Borrows<'host>,
     {
-        let device = from.check(size, size_of::<T>(), source.len(), "the buffer")?;
+        let device = from.check_in(size, source, "the buffer")?;
         let host = to.check(size, size_of::<T>(), out.len(), "the slice")?;
+        let memory = source.memory();
+        let out = out.as_mut_ptr().cast::<c_void>();
         // SAFETY: both boxes are checked, and `Borrows` keeps the slice until the command has ended.
-        self.submit(&[source.memory().tracker.read()], HostMemory::Borrowed(source.memory()), |args| unsafe {
-            between!(args.clEnqueueReadBufferRect(source.0.raw(), args.blocking; device, host; out.as_mut_ptr().cast()))
-        })
+        let read = |args: EnqueueArgs, step: Step<'_>| unsafe {
+            match step {
+                Step::Box([device, host]) => {
+                    between!(args.clEnqueueReadBufferRect(source.0.raw(), args.blocking; device, host; out))
+                }
+                Step::Row([from, to], len) => {
+                    memory
+                        .location
+                        .read(args, &(from..from + len), out.byte_add(to))
+                }
+            }
+        };
+        let accesses = &mut [memory.tracker.read()];
+        self.submit_box(
+            accesses,
+            HostMemory::Borrowed(memory),
+            [&device, &host],
+            &read,
+        )
     }
 
     /// Copies a box of `size` elements on the device. The boxes must not overlap, and in two views of
@@ -231,8 +287,8 @@ impl<O: Options> Commands<O> {
     ) -> Result<O::Output> {
         let from_rect = from;
         let to_rect = to;
-        let mut from = from.check(size, size_of::<T>(), source.len(), "the source")?;
-        let mut to = to.check(size, size_of::<T>(), target.len(), "the target")?;
+        let mut from = from.check_in(size, source, "the source")?;
+        let mut to = to.check_in(size, target, "the target")?;
         if source.0 == target.0 {
             check_rows_apart(&from, &to)?;
         } else {
@@ -246,16 +302,25 @@ impl<O: Options> Commands<O> {
         if raw_source != raw_target
             || (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch)
         {
-            from.origin[0] += source_start;
-            to.origin[0] += target_start;
-            let accesses = [
+            let accesses = &mut [
                 source.memory().tracker.read(),
                 to.write_access(target.memory()),
             ];
-            // SAFETY: both boxes are checked, and `submit` checks the context.
-            let submitted = self.submit(&accesses, HostMemory::Unused, |args| unsafe {
-                between!(args.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
-            });
+            from.move_by(source_start);
+            to.move_by(target_start);
+            // SAFETY: both boxes are checked, and `submit_box` checks the context.
+            let copy = |args: EnqueueArgs, step: Step<'_>| unsafe {
+                match step {
+                    Step::Box([from, to]) => {
+                        between!(args.clEnqueueCopyBufferRect(raw_source, raw_target; from, to))
+                    }
+                    Step::Row([from, to], len) => {
+                        let source = Location::of_object(raw_source);
+                        Location::of_object(raw_target).copy(args, &(to..to + len), &source, from)
+                    }
+                }
+            };
+            let submitted = self.submit_box(accesses, HostMemory::Unused, [&from, &to], &copy);
             if raw_source != raw_target || !sees_overlap(&submitted) {
                 return submitted;
             }
@@ -275,7 +340,7 @@ impl<O: Options> Commands<O> {
         size: [usize; 3],
         value: T,
     ) -> Result<O::Output> {
-        to.check(size, size_of::<T>(), target.len(), "the buffer")?;
+        to.check_in(size, target, "the buffer")?;
         // SAFETY: it is filled before it is used.
         let mut filled = unsafe { self.scratch(size)? };
         self.queue.fill(&mut filled, .., value)?;

@@ -43,6 +43,9 @@ fn create(source: &MemObject, bytes: Range<usize>) -> Result<MemObject> {
     let is_from_parent = raw_parent == source.0.raw();
 
     let parent = source.0.state().parent.as_ref().unwrap_or(source);
+    if context.quirks().first_use_of_buffer_loses_sub_buffer {
+        parent.0.state().whole().initialize_now()?;
+    }
     let mut keep = parent.0.keep_alive();
     if context.quirks().overlapping_sub_buffers_corrupt {
         let tracker = memory.tracker.view(bytes.clone(), None);

@@ -4,6 +4,7 @@ use super::flags::{KERNEL_ACCESS, check_compatible};
 use super::storage::{Memory, Sealed, Storage};
 use super::{Location, PointerCalls, shared_ranges, zeroed_tracker};
 use crate::objects::order::enqueue;
+use crate::objects::quirks::SVM_ALLOCATION_ATTEMPTS;
 use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::storage_size;
 use crate::objects::support::handle::Owner;
@@ -60,6 +61,7 @@ const CALLS: PointerCalls = PointerCalls {
     set_kernel_arg: |cl, kernel, index, address| unsafe {
         cl.clSetKernelArgSVMPointer(kernel, index, address)
     },
+    kernel_copy: crate::Kernel::find_or_make_svm_copy,
     allocate_from: |queue, bytes| Ok(Box::new(queue.cached_context().svm_from(bytes)?)),
     allocate_zeroed: |queue, size| Ok(Box::new(queue.cached_context().svm_zeroed::<u8>(size)?)),
     maps_exclusively: false,
@@ -120,12 +122,22 @@ impl Block {
         context.check_allocation("shared virtual memory", size)?;
         let allocated = size.max(1);
         let alignment = shared_ranges::alignment_argument(alignment)?;
-        // SAFETY: the context is live.
-        let raw = unsafe {
-            context
-                .cl()
-                .clSVMAlloc(context.as_raw(), flags.as_raw(), allocated, alignment)?
+        let attempts = match context.quirks().svm_allocation_fails_at_random {
+            true => SVM_ALLOCATION_ATTEMPTS,
+            false => 1,
         };
+        let mut raw = null_mut();
+        for _ in 0..attempts {
+            // SAFETY: the context is live.
+            raw = unsafe {
+                context
+                    .cl()
+                    .clSVMAlloc(context.as_raw(), flags.as_raw(), allocated, alignment)?
+            };
+            if !raw.is_null() {
+                break;
+            }
+        }
         if raw.is_null() {
             let cause = context.lack_of_room("shared virtual memory", size)?;
             return refuse!(Driver, "{cause}; clSVMAlloc refused it with {flags:?}");

@@ -7,7 +7,7 @@ use crate::objects::quirks::is_assembler_failure;
 use crate::objects::support::check::if_answered;
 use crate::objects::support::convert::{c_string, count, pointer_or_null};
 use crate::raw::error::refuse;
-use crate::{Context, Device, Program, Result, Version};
+use crate::{Context, Device, ErrorCode, Program, Result, Version};
 use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
@@ -22,6 +22,13 @@ pub(super) trait Action: Send + Sync {
     #[cfg(feature = "cl12")]
     #[inline]
     fn without_argument_info(&self) -> Option<Arc<dyn Action>> {
+        None
+    }
+
+    /// The options of a compilation that needs no headers, with which a build reads the source alike.
+    #[cfg(feature = "cl12")]
+    #[inline]
+    fn options_for_build(&self) -> Option<&CStr> {
         None
     }
 }
@@ -43,7 +50,7 @@ impl Action for Build {
         let context = program.context;
         let ids = context.device_ids(devices)?;
         // SAFETY: the devices are the context's, and without a callback the call blocks.
-        let attempt = |options: &CString| unsafe {
+        let call = |options: &CStr| unsafe {
             context.cl().clBuildProgram(
                 program.raw,
                 count(ids.len())?,
@@ -53,6 +60,8 @@ impl Action for Build {
                 std::ptr::null_mut(),
             )
         };
+        let failure = ErrorCode::BUILD_PROGRAM_FAILURE;
+        let attempt = |options| program.translate(devices, options, failure, &call);
         let built = attempt(&self.with_argument_info);
         if built.is_err() && context.quirks().arg_info_breaks_kernel_without_parameters {
             let device = devices.first().unwrap_or(&context.cached_devices()[0]);

@@ -7,7 +7,7 @@ use crate::objects::quirks::declares_kernel_without_parameters;
 use crate::objects::support::convert::{c_string, count, pointer_or_null};
 use crate::objects::support::handle::{Kind, Reference};
 use crate::raw::error::refuse;
-use crate::{Device, Error, Program, Result};
+use crate::{Device, Error, ErrorCode, Program, Result};
 use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ impl Action for Compile {
         let names = Vec::from_iter(self.headers.iter().map(|(name, _)| name.as_ptr()));
         let options = self.with_argument_info.as_ref().unwrap_or(&self.options);
         // SAFETY: devices and headers are the context's, and without a callback the call blocks.
-        let compiled = unsafe {
+        let call = |options: &CStr| unsafe {
             context.cl().clCompileProgram(
                 program.raw,
                 count(ids.len())?,
@@ -56,6 +56,8 @@ impl Action for Compile {
                 std::ptr::null_mut(),
             )
         };
+        let compiled =
+            program.translate(devices, options, ErrorCode::COMPILE_PROGRAM_FAILURE, &call);
         for reference in references {
             context.release_child(reference);
         }
@@ -69,6 +71,11 @@ impl Action for Compile {
             with_argument_info: None,
             ..self.clone()
         }))
+    }
+
+    #[inline]
+    fn options_for_build(&self) -> Option<&CStr> {
+        self.headers.is_empty().then_some(&self.options)
     }
 }
 

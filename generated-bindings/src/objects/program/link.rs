@@ -1,6 +1,7 @@
 //! Linking compiled programs and libraries.
 
 use super::build::checked_options;
+use super::link_by_building::{calls_printf, link_by_building, reports_by_building};
 use super::report::with_reports;
 use super::{Language, Origin, RawProgram};
 use crate::objects::diagnosis::explain_options;
@@ -18,7 +19,7 @@ type Notify = unsafe extern "system" fn(sys::cl_program, *mut c_void);
 /// One program of a link, as it was when the link began.
 #[derive(Clone)]
 pub(super) struct Input {
-    program: Program,
+    pub(super) program: Program,
     raw: sys::cl_program,
     _replacement: Option<KeepAlive>,
 }
@@ -74,8 +75,13 @@ impl Context {
         let inputs = Vec::from_iter(programs.iter().map(|program| program.as_link_input()));
         link.check_inputs(&inputs)?;
         let inputs = Vec::from_iter(inputs.iter().flat_map(Input::members).cloned());
-        if self.quirks().library_drops_arg_info && options.contains("-create-library") {
+        let is_library = options.contains("-create-library");
+        let quirks = self.quirks();
+        if is_library && (quirks.library_drops_arg_info || quirks.linked_printf_crashes) {
             link.members = inputs.clone();
+        }
+        if !is_library && quirks.linked_printf_crashes && calls_printf(&inputs)? {
+            return link_by_building(&inputs, devices, options);
         }
         let raw_inputs = Vec::from_iter(inputs.iter().map(|input| input.raw));
         let error = match link.run(&raw_inputs, None) {
@@ -89,6 +95,9 @@ impl Context {
         }
         if self.quirks().link_log_only_in_callback && error.device_reports().is_empty() {
             return Err(with_reports(error, link.reports_by_callback(&raw_inputs)));
+        }
+        if self.quirks().link_failure_has_no_log && error.device_reports().is_empty() {
+            return Err(with_reports(error, reports_by_building(&inputs)));
         }
         Err(error)
     }

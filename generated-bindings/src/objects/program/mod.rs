@@ -18,11 +18,14 @@ mod compile;
 mod create;
 #[cfg(feature = "cl12")]
 mod link;
+#[cfg(feature = "cl12")]
+mod link_by_building;
 mod query;
 mod replace;
 mod report;
 pub(crate) mod saved;
 pub(crate) mod sources;
+mod warnings;
 
 use crate::objects::support::handle::{KeepAlive, Kind, Reference, State};
 use crate::objects::support::info::raw_query;

@@ -1,6 +1,7 @@
 //! Putting each failing device's log into the error of a build, a compilation or a link.
 
 use super::build::Action;
+use super::warnings::has_warning;
 use super::{RawProgram, SourceText};
 use crate::objects::support::handle::{Kind, Reference};
 use crate::{BuildStatus, Context, Device, DeviceReport, Error, ErrorCode, ErrorKind, Program};
@@ -49,7 +50,9 @@ impl RawProgram<'_> {
                 continue;
             }
             // Drivers do not agree on the status after a failed link or bad options, so a log counts too.
+            // Where clbind stands in for `-Werror`, the driver calls the build a success.
             if status == Some(BuildStatus::ERROR)
+                || (self.context.quirks().warning_options_persist && has_warning(&log))
                 || (status != Some(BuildStatus::SUCCESS) && !log.trim_ascii().is_empty())
             {
                 reports.push(DeviceReport {

@@ -1,5 +1,6 @@
 //! What every kind of object is built from. Nothing here knows a particular kind.
 
+pub(crate) mod boxes;
 pub(crate) mod check;
 pub(crate) mod convert;
 pub(crate) mod functions_ref;

@@ -47,13 +47,17 @@ pub(super) fn map(state: &mut State, call: &Call) -> Outcome {
 }
 
 pub(super) fn unmap(state: &mut State, call: &Call) -> Outcome {
+    let ends_every_map = state.has_quirk("unmap_ends_every_map_of_address");
     let maps = &mut state.memory(call.get("memobj"))?.maps;
     let is_it = |map: &Map| map.host.address == call.get("mapped_ptr");
     let Some(index) = maps.iter().position(is_it) else {
-        state.fault("unmapped a pointer that is not mapped".into());
+        if !ends_every_map {
+            state.fault("unmapped a pointer that is not mapped".into());
+        }
         return Err(CL_INVALID_VALUE);
     };
     let map = maps.remove(index);
+    maps.retain(|other| !(ends_every_map && is_it(other)));
     let work = Work::new(CL_COMMAND_UNMAP_MEM_OBJECT, move |_| {
         if map.writes && map.staging.is_some() {
             map.host.copy_to(map.device);

@@ -61,6 +61,10 @@ impl Program {
         !source::kernels(&self.code).is_empty()
     }
 
+    pub(crate) fn calls_printf(&self) -> bool {
+        self.code.contains("printf(")
+    }
+
     fn was_asked_for_argument_info(&self) -> bool {
         let asked = |build: &Build| build.options.contains("-cl-kernel-arg-info");
         self.inherits_argument_info || self.builds.values().any(asked)
@@ -239,7 +243,7 @@ pub(super) fn link(state: &mut State, call: &Call) -> Outcome {
     if translate(state, call, handle, product)? {
         return Ok(handle);
     }
-    if state.has_quirk("link_log_only_in_callback") {
+    if state.has_quirk("link_log_only_in_callback") || state.has_quirk("link_failure_has_no_log") {
         let release = move || clbind_mock_with_state(&mut |state| state.release(handle));
         state.callbacks.push(Box::new(release));
         return Err(CL_LINK_PROGRAM_FAILURE);

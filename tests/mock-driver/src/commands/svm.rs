@@ -15,6 +15,13 @@ pub(super) fn allocate(state: &mut State, call: &Call) -> Outcome {
     let size = call.get("size");
     let possible = (1..=LARGEST_ALLOCATION).contains(&size);
     require(possible, CL_INVALID_BUFFER_SIZE)?;
+    if state.has_quirk("svm_allocation_fails_at_random") {
+        let attempts = state
+            .calls
+            .iter()
+            .filter(|earlier| earlier.command == call.command);
+        require(attempts.count() % 3 == 0, CL_OUT_OF_RESOURCES)?;
+    }
     let storage = Storage::new(size, call.optional("alignment").next_power_of_two());
     let (address, origin) = (storage.address, call.clone());
     state
