@@ -19,6 +19,7 @@ pub const TESTS: &[MockTest] = tests![
     a_blocking_call_does_not_hold_up_its_queue,
     nothing_gets_between_the_chunks_of_a_staged_transfer,
     staging_gives_way_to_a_user_event_that_comes_late,
+    an_initialization_gives_way_to_a_user_event_that_comes_late,
     a_release_is_deferred_from_before_the_call_that_waits,
     a_pool_does_not_hand_out_memory_under_a_direct_command,
 ];
@@ -211,5 +212,37 @@ fn a_pool_does_not_hand_out_memory_under_a_direct_command(mock: Mock) -> TestRes
     drop(first);
     let _second = pool.buffer_zeroed::<u8>(&queue, 64)?;
     assert_eq!(mock.count("clCreateBuffer"), 2);
+    Ok(())
+}
+
+fn an_initialization_gives_way_to_a_user_event_that_comes_late(mock: Mock) -> TestResult {
+    const SIZE: usize = 256 << 10;
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
+    let other_queue = context.queue()?;
+    // A first read is stalled before its zeroing, and a first write while it flushes the other queue.
+    for (is_read, stalled) in [(true, "clGetDeviceInfo"), (false, "clFlush")] {
+        let new = context.buffer_zeroed::<u8>(SIZE)?;
+        let mut old = context.buffer_from(&vec![0u8; SIZE])?;
+        other_queue.fill(&mut old, .., 1)?;
+        let start = context.user_event()?;
+        thread::scope(|scope| -> TestResult {
+            let stall = mock.stall(stalled);
+            let copier = scope.spawn(|| match is_read {
+                true => queue.copy(&new, 0, &mut old.clone(), 0, SIZE),
+                false => queue.copy(&old, 0, &mut new.clone(), 0, SIZE),
+            });
+            stall.wait_for_call();
+            queue.after(&start).barrier()?;
+            drop(stall);
+            copier.join().unwrap()?;
+
+            let raw_user = scope.spawn(|| new.as_raw().addr());
+            let has_handle = eventually(|| raw_user.is_finished());
+            start.complete()?;
+            assert!(has_handle, "held up after a stall in {stalled}");
+            Ok(())
+        })?;
+        assert!(queue.read_vec(&new)? == vec![u8::from(!is_read); SIZE]);
+    }
     Ok(())
 }

@@ -8,7 +8,9 @@ use super::timeline::Timeline;
 use super::tracker::{Mode, Tracker};
 use super::{Access, Call, ContextOrder};
 use crate::objects::wait::RawEvent;
+use crate::raw::error::refuse;
 use crate::{Error, Result};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -40,6 +42,25 @@ pub(crate) trait Zeroing: Send + Sync {
 
     /// A queue that reaches the object, and whose commands never wait for a user event.
     fn service_queue(&self) -> Result<Arc<Timeline>>;
+}
+
+/// One attempt to enqueue a command, and the zeroing that it needs, on the command's own queue.
+pub(super) struct Attempt<'a> {
+    pub(super) timeline: &'a Arc<Timeline>,
+    /// Set if [`check_not_held_up`](Self::check_not_held_up) has ended the attempt.
+    pub(super) must_repeat: Cell<bool>,
+}
+
+impl Attempt<'_> {
+    /// Refuses an initialisation if another thread's command has begun to wait for a user event
+    /// since the queue was chosen. The timeline must be locked, so that no such command can get ahead later.
+    pub(super) fn check_not_held_up(&self) -> Result<()> {
+        if self.timeline.context.user_events.any_awaited() {
+            self.must_repeat.set(true);
+            return refuse!(InvalidInput, "a user event may hold the queue up");
+        }
+        Ok(())
+    }
 }
 
 impl Tracker {
@@ -96,7 +117,7 @@ impl History {
     pub(super) fn initialize_for(
         &mut self,
         access: &Access<'_>,
-        timeline: &Arc<Timeline>,
+        attempt: &Attempt<'_>,
         dependencies: &mut Dependencies,
     ) -> Result<bool> {
         let tracker = access.tracker;
@@ -107,8 +128,8 @@ impl History {
         let mut pending = Vec::new();
         self.check_initializations(access, &mut pending)?;
         // Other queues and raw handles wait for an initialisation, so no user event may hold one up.
-        let may_be_held_up = timeline.context.user_events.any_awaited();
-        let queue = (!may_be_held_up).then_some(timeline);
+        let may_be_held_up = attempt.timeline.context.user_events.any_awaited();
+        let attempt = (!may_be_held_up).then_some(attempt);
 
         let touched = access.touched_bytes();
         let uninitialized = self.uninitialized(tracker.bytes());
@@ -125,7 +146,7 @@ impl History {
                 && touched.start <= bytes.start
                 && bytes.end <= touched.end;
             if zeroes && (may_be_held_up || !is_overwritten) {
-                self.zero(tracker, &**zeroing, bytes, queue)?;
+                self.zero(tracker, &**zeroing, bytes, attempt)?;
                 has_zeroed = true;
             }
         }
@@ -215,15 +236,18 @@ impl History {
         found
     }
 
-    /// Enqueues the zeroing of `bytes` of the allocation on `queue`, or else on the service queue.
+    /// Enqueues the zeroing of `bytes` of the allocation on the queue of `attempt`, or else on the service queue.
     fn zero(
         &mut self,
         tracker: &Tracker,
         zeroing: &dyn Zeroing,
         bytes: &Range<usize>,
-        queue: Option<&Arc<Timeline>>,
+        attempt: Option<&Attempt<'_>>,
     ) -> Result<()> {
-        let timeline = queue.cloned().map_or_else(|| zeroing.service_queue(), Ok)?;
+        let timeline = match attempt {
+            Some(attempt) => attempt.timeline.clone(),
+            None => zeroing.service_queue()?,
+        };
         let start = tracker.bytes().start;
         zeroing.zero(
             bytes.start - start..bytes.end - start,
@@ -231,13 +255,19 @@ impl History {
                 let zeroed = tracker.in_allocation(zeroed);
                 // Like any write, a zeroing conflicts on its whole object. The service queue must not wait
                 // for a user event, though, so there it conflicts only on the bytes that nothing has used.
-                let written = if queue.is_some() {
+                let written = if attempt.is_some() {
                     tracker.bytes()
                 } else {
                     &zeroed
                 };
                 let mut dependencies = Dependencies::default();
                 self.find_conflicts(written, true, &mut dependencies.conflicts);
+                let call = &mut |args| {
+                    if let Some(attempt) = attempt {
+                        attempt.check_not_held_up()?;
+                    }
+                    call(args)
+                };
                 let command = Use {
                     index: timeline.enqueue_after(dependencies, &[], true, call)?.index,
                     timeline: timeline.clone(),

@@ -1,12 +1,14 @@
 //! The ordered path: a command that waits for each earlier command that it conflicts with.
 
 use super::history::{History, Use};
+use super::initialize::Attempt;
 use super::sync::MutexGuard;
 use super::timeline::{Submission, Timeline};
 use super::tracker::Allocation;
 use super::{Access, Call};
 use crate::objects::wait::RawEvent;
 use crate::{Result, sys};
+use std::cell::Cell;
 use std::sync::Arc;
 
 /// A command on the ordered path, with the history of each of its allocations locked.
@@ -18,7 +20,7 @@ pub(super) struct OrderedCommand<'a> {
 }
 
 /// What a command must wait for, apart from its caller's wait list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Dependencies {
     /// Commands that must have ended, whether they fail or not.
     pub(super) conflicts: Vec<Use>,
@@ -113,6 +115,25 @@ impl<'a> OrderedCommand<'a> {
     /// Zeroes what the command needs, makes `call` behind its dependencies, and records it.
     pub(super) fn enqueue(
         &mut self,
+        dependencies: Dependencies,
+        wait_list: &[sys::cl_event],
+        call: Call<'_>,
+    ) -> Result<Submission> {
+        loop {
+            let attempt = Attempt {
+                timeline: self.timeline,
+                must_repeat: Cell::new(false),
+            };
+            let submitted = self.try_enqueue(&attempt, dependencies.clone(), wait_list, call);
+            if !attempt.must_repeat.get() {
+                return submitted;
+            }
+        }
+    }
+
+    fn try_enqueue(
+        &mut self,
+        attempt: &Attempt<'_>,
         mut dependencies: Dependencies,
         wait_list: &[sys::cl_event],
         call: Call<'_>,
@@ -126,7 +147,7 @@ impl<'a> OrderedCommand<'a> {
             if history.has_changed_queues(object, timeline) {
                 access.tracker.grant.postpone();
             }
-            initializes_memory |= history.initialize_for(access, timeline, &mut dependencies)?;
+            initializes_memory |= history.initialize_for(access, attempt, &mut dependencies)?;
         }
         // Zeroing for one access may conflict with another, so the search comes after all of it.
         for access in self.accesses {
@@ -137,6 +158,12 @@ impl<'a> OrderedCommand<'a> {
                 &mut dependencies.conflicts,
             );
         }
+        let call = &mut |args| {
+            if initializes_memory {
+                attempt.check_not_held_up()?;
+            }
+            call(args)
+        };
         let submission =
             timeline.enqueue_after(dependencies, wait_list, initializes_memory, call)?;
         let command = Use {
