@@ -12,6 +12,7 @@ pub const TESTS: &[MockTest] = tests![
     memory_that_is_overwritten_first_is_not_zeroed,
     every_first_use_sees_zeros,
     a_raw_handle_sees_zeros,
+    zeroing_for_a_raw_handle_follows_the_commands_on_its_object,
     an_image_is_zeroed_unless_it_is_written_whole,
     a_failed_zeroing_shows_no_old_bytes,
     a_failed_first_write_shows_no_old_bytes,
@@ -171,6 +172,25 @@ fn a_zeroing_map_that_reports_an_error_leaves_no_undefined_bytes(mock: Mock) -> 
         let mapped = queue.map_zeroed(&mut data, range.clone()).map(drop);
         refused(mapped, ErrorKind::Driver, &["clFlush"]);
         assert!(queue.read_vec(&data)? == vec![0; LEN], "{range:?}");
+    }
+    Ok(())
+}
+
+fn zeroing_for_a_raw_handle_follows_the_commands_on_its_object(mock: Mock) -> TestResult {
+    let (context, queue) = open_as(mock, (3, 1), Timing::OnWait)?;
+    let parent = context.buffer_zeroed::<u8>(2 * LEN)?;
+    // The pool rounds this size up, so the driver's buffer has bytes that no command has touched.
+    let pooled = context.pool(2 * LEN).buffer_zeroed::<u8>(&queue, LEN + 1)?;
+    for (mut used, whole) in [
+        (parent.sub_buffer(..LEN)?, parent),
+        (pooled.clone(), pooled),
+    ] {
+        queue.fill(&mut used, .., 1)?;
+        queue.finish()?;
+        queue.fill(&mut used, .., 2)?;
+        assert!(!whole.as_raw().is_null());
+        assert_eq!(mock.pending(), [""; 0]);
+        assert!(queue.read_vec(&used)? == vec![2; used.len()]);
     }
     Ok(())
 }

@@ -63,6 +63,17 @@ impl Attempt<'_> {
     }
 }
 
+/// Where a zeroing runs.
+#[derive(Clone, Copy)]
+enum ZeroingQueue<'a> {
+    /// The queue of the command that needs it.
+    Own(&'a Attempt<'a>),
+    /// The service queue, while no user event is awaited.
+    Service,
+    /// The service queue, while commands on the object may wait for a user event.
+    ServiceBesideUserEvents,
+}
+
 impl Tracker {
     /// The tracker of a new allocation of `size` bytes, which must read as zeros.
     #[inline]
@@ -95,7 +106,13 @@ impl Tracker {
             let mut pending = Vec::new();
             let mut history = self.lock_history();
             for bytes in &history.uninitialized(self.bytes()) {
-                history.zero(self, zeroing, bytes, None)?;
+                // The zeroing must find the direct commands on the object too.
+                history.revoke_grants(self.bytes(), None);
+                let queue = match self.allocation.context.user_events.any_awaited() {
+                    true => ZeroingQueue::ServiceBesideUserEvents,
+                    false => ZeroingQueue::Service,
+                };
+                history.zero(self, zeroing, bytes, queue)?;
             }
             history.check_initializations(&self.read(), &mut pending)?;
             history.prune(self.bytes());
@@ -129,7 +146,10 @@ impl History {
         self.check_initializations(access, &mut pending)?;
         // Other queues and raw handles wait for an initialisation, so no user event may hold one up.
         let may_be_held_up = attempt.timeline.context.user_events.any_awaited();
-        let attempt = (!may_be_held_up).then_some(attempt);
+        let queue = match may_be_held_up {
+            true => ZeroingQueue::ServiceBesideUserEvents,
+            false => ZeroingQueue::Own(attempt),
+        };
 
         let touched = access.touched_bytes();
         let uninitialized = self.uninitialized(tracker.bytes());
@@ -146,7 +166,7 @@ impl History {
                 && touched.start <= bytes.start
                 && bytes.end <= touched.end;
             if zeroes && (may_be_held_up || !is_overwritten) {
-                self.zero(tracker, &**zeroing, bytes, attempt)?;
+                self.zero(tracker, &**zeroing, bytes, queue)?;
                 has_zeroed = true;
             }
         }
@@ -236,17 +256,17 @@ impl History {
         found
     }
 
-    /// Enqueues the zeroing of `bytes` of the allocation on the queue of `attempt`, or else on the service queue.
+    /// Enqueues the zeroing of `bytes` of the allocation.
     fn zero(
         &mut self,
         tracker: &Tracker,
         zeroing: &dyn Zeroing,
         bytes: &Range<usize>,
-        attempt: Option<&Attempt<'_>>,
+        queue: ZeroingQueue<'_>,
     ) -> Result<()> {
-        let timeline = match attempt {
-            Some(attempt) => attempt.timeline.clone(),
-            None => zeroing.service_queue()?,
+        let timeline = match queue {
+            ZeroingQueue::Own(attempt) => attempt.timeline.clone(),
+            _ => zeroing.service_queue()?,
         };
         let start = tracker.bytes().start;
         zeroing.zero(
@@ -254,16 +274,15 @@ impl History {
             &mut |zeroed, call| {
                 let zeroed = tracker.in_allocation(zeroed);
                 // Like any write, a zeroing conflicts on its whole object. The service queue must not wait
-                // for a user event, though, so there it conflicts only on the bytes that nothing has used.
-                let written = if attempt.is_some() {
-                    tracker.bytes()
-                } else {
-                    &zeroed
+                // for a user event, though, so beside one it conflicts only on the bytes that nothing has used.
+                let written = match queue {
+                    ZeroingQueue::ServiceBesideUserEvents => &zeroed,
+                    _ => tracker.bytes(),
                 };
                 let mut dependencies = Dependencies::default();
                 self.find_conflicts(written, true, &mut dependencies.conflicts);
                 let call = &mut |args| {
-                    if let Some(attempt) = attempt {
+                    if let ZeroingQueue::Own(attempt) = queue {
                         attempt.check_not_held_up()?;
                     }
                     call(args)

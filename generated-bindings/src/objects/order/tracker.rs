@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Memory that the driver allocated in one piece. Sub-buffers and images over a buffer share it.
 pub(super) struct Allocation {
-    context: Arc<ContextOrder>,
+    pub(super) context: Arc<ContextOrder>,
     pub(super) history: Mutex<History>,
 }
 
