@@ -14,6 +14,9 @@ use std::path::PathBuf;
 
 const END: &str = "\n]}\n";
 
+/// The thread ids above this are those of the rows that follow a queue's first.
+const FURTHER_ROW_IDS: usize = 1_000_000;
+
 pub(super) struct TraceFile {
     path: PathBuf,
     /// The file, or why writing it has stopped.
@@ -22,7 +25,7 @@ pub(super) struct TraceFile {
     /// Each track's rows. Viewers drop commands that overlap in one row, so a queue whose commands
     /// overlap gets more.
     rows: HashMap<usize, Vec<Row>>,
-    row_count: usize,
+    further_rows: usize,
 }
 
 struct Row {
@@ -45,7 +48,7 @@ impl TraceFile {
                 file: Ok(file),
                 has_events: false,
                 rows: HashMap::new(),
-                row_count: 0,
+                further_rows: 0,
             }),
             Err(cause) => refuse!(
                 System,
@@ -88,11 +91,15 @@ impl TraceFile {
             row.busy_until = span.end;
             return row.thread_id;
         }
-        self.row_count += 1;
-        let thread_id = self.row_count;
-        let name = match rows.len() {
-            0 => queue.name.clone(),
-            earlier => format!("{}, row {}", queue.name, earlier + 1),
+        // Perfetto shows a thread's id behind its name, so a queue's first row has the queue's number.
+        let (name, thread_id) = if rows.is_empty() {
+            (String::from("Queue"), queue.track + 1)
+        } else {
+            self.further_rows += 1;
+            (
+                format!("{}, further row", queue.name),
+                FURTHER_ROW_IDS + self.further_rows,
+            )
         };
         rows.push(Row {
             thread_id,
@@ -129,7 +136,7 @@ fn event(
         write_json::object(&mut text)
             .string("ph", phase)
             .string("name", name)
-            .number("pid", (span.queue.device + 1) as f64)
+            .number("pid", span.queue.device as f64)
             .number("tid", thread_id as f64),
     );
     text
