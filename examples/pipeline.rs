@@ -3,91 +3,82 @@
 
 mod kernels;
 
-use clbind::{CommandQueueProperties, Context, Device, Queue};
-use kernels::pipeline::{Kernels, SquareRootsArgs};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-use tokio::task::JoinSet;
+use clbind::{Context, Device};
+use kernels::pipeline::{CountStepsArgs, Kernels};
+use std::time::Instant;
 
-/// How many batches are under way at once: one for each stage.
-const LANES: usize = 3;
+/// How many batches are on the device at once: one for each stage.
+const BUFFERS: usize = 3;
 
 fn main() -> clbind::Result<()> {
-    stream(24, 1 << 20)
+    stream(12, 1 << 20)
 }
 
-/// Takes the whole square roots of the first `batches * batch_size` numbers.
+/// Counts the Collatz steps of the first `batches * batch_size` numbers.
 #[tokio::main(flavor = "current_thread")]
 pub async fn stream(batches: usize, batch_size: usize) -> clbind::Result<()> {
     let device = Device::preferred()?;
     let context = Context::on(&device)?;
-    let kernels = Arc::new(Kernels::build(&context)?);
-    let queue = || context.queue_on(&device, CommandQueueProperties::PROFILING_ENABLE);
-    let queues = [queue()?, queue()?, queue()?];
+    let kernels = Kernels::build(&context)?;
+    let upload = context.queue()?;
+    let compute = context.queue()?;
+    let download = context.queue()?;
+    let mut buffers = Vec::new();
+    for _ in 0..BUFFERS {
+        buffers.push(context.buffer_zeroed::<u32>(batch_size)?);
+    }
 
+    // A discrete GPU copies pinned memory by itself, and so in the background.
+    let mut host_memory = Vec::new();
+    for batch in 0..batches {
+        let numbers =
+            Vec::from_iter((0..batch_size).map(|index| (batch * batch_size + index) as u32));
+        host_memory.push((
+            context.pinned_from(&numbers)?,
+            context.pinned_zeroed::<u32>(batch_size)?,
+        ));
+    }
+
+    // There are no wait lists: commands that touch one buffer run in the order of the calls.
     let start = Instant::now();
-    let mut lanes = JoinSet::new();
-    for first in 0..LANES {
-        let share = (first..batches).step_by(LANES);
-        lanes.spawn(lane(queues.clone(), kernels.clone(), share, batch_size));
+    let mut transfers = Vec::new();
+    for (batch, (numbers, steps)) in host_memory.into_iter().enumerate() {
+        let buffer = &mut buffers[batch % BUFFERS];
+        let sent = upload.write_async(buffer, 0, numbers)?;
+        let arguments = CountStepsArgs { numbers: buffer };
+        // SAFETY: each work item touches its own element.
+        unsafe { compute.launch(&kernels.count_steps, batch_size, arguments)? };
+        transfers.push((sent, download.read_async(buffer, 0, steps)?));
     }
-    let mut times = Vec::new();
-    for lane in lanes.join_all().await {
-        times.extend(lane?);
-    }
-    assert_eq!(times.len(), batches);
 
+    // A transfer gives its memory back when it has ended.
+    let mut results = Vec::new();
+    for (sent, received) in transfers {
+        results.push((sent.await?, received.await?));
+    }
     println!(
-        "{batches} batches made, run and checked in {:.1?}",
-        start.elapsed()
+        "{batches} batches in {:.1?} on {}",
+        start.elapsed(),
+        device.name()?
     );
-    for (stage, name) in ["upload", "compute", "download"].iter().enumerate() {
-        let busy: Duration = times.iter().map(|batch| batch[stage]).sum();
-        println!("{name:>8}: {busy:.1?}");
+
+    for (numbers, steps) in &results {
+        for (&number, &steps) in numbers.iter().zip(steps.iter()).step_by(101) {
+            assert_eq!(steps, count_steps(number.into()), "the steps of {number}");
+        }
     }
     Ok(())
 }
 
-/// Sends `batches` through the three queues in turn, and gives the time that each spent in each.
-async fn lane(
-    [upload, compute, download]: [Queue; 3],
-    kernels: Arc<Kernels>,
-    batches: impl Iterator<Item = usize>,
-    batch_size: usize,
-) -> clbind::Result<Vec<[Duration; 3]>> {
-    let context = compute.context()?;
-    let mut buffer = context.buffer_zeroed::<u32>(batch_size)?;
-    // A discrete GPU copies pinned memory by itself, and so in the background.
-    let mut numbers = context.pinned_zeroed::<u32>(batch_size)?;
-    let mut roots = context.pinned_zeroed::<u32>(batch_size)?;
-
-    let mut times = Vec::new();
-    for batch in batches {
-        for (index, number) in numbers.iter_mut().enumerate() {
-            *number = (batch * batch_size + index) as u32;
-        }
-
-        // No wait lists: commands that touch one buffer run in the order of the calls.
-        let sent = upload.write_async(&mut buffer, 0, numbers)?;
-        let arguments = SquareRootsArgs {
-            numbers: &mut buffer,
+fn count_steps(mut number: u64) -> u32 {
+    let mut steps = 0;
+    while number > 1 {
+        number = if number.is_multiple_of(2) {
+            number / 2
+        } else {
+            3 * number + 1
         };
-        // SAFETY: each work item touches its own element.
-        let computed = unsafe {
-            compute
-                .with_event()
-                .launch(&kernels.square_roots, batch_size, arguments)?
-        };
-        let received = download.read_async(&buffer, 0, roots)?;
-        let events = [sent.event().clone(), computed, received.event().clone()];
-
-        // The other lanes run meanwhile. A transfer gives its memory back when it has ended.
-        numbers = sent.await?;
-        roots = received.await?;
-        assert!(numbers.iter().map(|n| n.isqrt()).eq(roots.iter().copied()));
-
-        let [up, run, down] = events.map(|event| event.profile());
-        times.push([up?.running, run?.running, down?.running]);
+        steps += 1;
     }
-    Ok(times)
+    steps
 }

@@ -514,8 +514,8 @@ pub mod pipeline {
     /// The program's kernels, ready to launch.
     #[derive(Debug)]
     pub struct Kernels {
-        /// Replaces each number with its whole square root.
-        pub square_roots: SquareRootsKernel,
+        /// Replaces each number with how many steps of the Collatz sequence take it to 1.
+        pub count_steps: CountStepsKernel,
     }
 
     impl Kernels {
@@ -531,18 +531,18 @@ pub mod pipeline {
         ) -> clbind::Result<Self> {
             let program = SOURCE.build(context, build)?;
             Ok(Self {
-                square_roots: SquareRootsKernel(program.kernel("square_roots")?),
+                count_steps: CountStepsKernel(program.kernel("count_steps")?),
             })
         }
     }
 
-    /// Replaces each number with its whole square root.
+    /// Replaces each number with how many steps of the Collatz sequence take it to 1.
     ///
-    /// Launch it with [`SquareRootsArgs`].
+    /// Launch it with [`CountStepsArgs`].
     #[derive(Debug)]
-    pub struct SquareRootsKernel(pub clbind::Kernel);
+    pub struct CountStepsKernel(pub clbind::Kernel);
 
-    impl clbind::AsKernel for SquareRootsKernel {
+    impl clbind::AsKernel for CountStepsKernel {
         type Signature = Self;
 
         #[inline]
@@ -551,14 +551,14 @@ pub mod pipeline {
         }
     }
 
-    /// The arguments of [`SquareRootsKernel`].
+    /// The arguments of [`CountStepsKernel`].
     #[derive(Debug)]
-    pub struct SquareRootsArgs<'a> {
+    pub struct CountStepsArgs<'a> {
         /// `global uint *numbers`
         pub numbers: &'a mut dyn typed::Global<u32>,
     }
 
-    impl clbind::AsKernelArgs<(), SquareRootsKernel> for SquareRootsArgs<'_> {
+    impl clbind::AsKernelArgs<(), CountStepsKernel> for CountStepsArgs<'_> {
         #[inline]
         fn as_args(&self) -> impl AsRef<[clbind::Arg<'_>]> {
             [self.numbers.as_pointer()]
@@ -568,10 +568,10 @@ pub mod pipeline {
     const SOURCE: typed::Source = typed::Source {
         command: super::CLBIND_GEN_COMMAND,
         files: &[("pipeline.cl", include_bytes!("pipeline.cl"))],
-        fingerprint: 0xaa6516a45263a000,
+        fingerprint: 0x57c79f9d78705ca9,
         checks: &[
             typed::Check::Kernel {
-                name: "square_roots",
+                name: "count_steps",
                 parameters: &[("global uint *", "numbers")],
                 work_group_size: None,
             },
