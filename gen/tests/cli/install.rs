@@ -43,12 +43,7 @@ fn it_installs_from_git() {
 #[ignore = "thorough: it builds the program again"]
 fn it_installs_from_its_packages() {
     let mut package = cargo(Path::new(ROOT));
-    package.args([
-        "package",
-        "--allow-dirty",
-        "--no-verify",
-        "--exclude-lockfile",
-    ]);
+    package.args(["package", "--allow-dirty", "--no-verify"]);
     package.args(PACKAGES.iter().flat_map(|name| ["--package", name]));
     printed_by(&mut package, true);
 

@@ -3,6 +3,7 @@
 //! Clang's versions disagree on that, and all of them lose a comment that an `#if` separates from its
 //! kernel. So the comments are found in the text.
 
+use super::text::{comments_in, with_plain_blanks};
 use crate::clang::{Cursor, Place};
 use crate::model::Comment;
 use clang_sys::{CXCursor_EnumConstantDecl, CXCursor_MacroDefinition, CXCursor_ParmDecl};
@@ -48,7 +49,7 @@ impl Comments {
         let mut files = self.0.borrow_mut();
         let file = files.entry(file).or_insert_with_key(|path| {
             // The build options are no file, and have no comments.
-            let text = std::fs::read(path).unwrap_or_default();
+            let text = with_plain_blanks(std::fs::read(path).unwrap_or_default());
             File {
                 comments: comments_in(&text),
                 text,
@@ -82,12 +83,7 @@ impl File {
         let before = self.text[..self.comments[comment].start]
             .rsplit(|byte| *byte == b'\n')
             .next();
-        let before = before.unwrap_or_default();
-        before
-            .strip_prefix(BYTE_ORDER_MARK)
-            .unwrap_or(before)
-            .trim_ascii()
-            .is_empty()
+        before.unwrap_or_default().trim_ascii().is_empty()
     }
 
     /// The indices of the comments on the lines right above `start`.
@@ -112,11 +108,7 @@ impl File {
         // A comment that opens the file, and stands apart, is about the file.
         let opens_file = || {
             let before = &self.text[..self.comments[first].start];
-            before
-                .strip_prefix(BYTE_ORDER_MARK)
-                .unwrap_or(before)
-                .trim_ascii()
-                .is_empty()
+            before.trim_ascii().is_empty()
         };
         let stands_apart = gap.split('\n').skip(1).nth(1).is_some()
             && gap
@@ -135,40 +127,6 @@ impl File {
             .all(|byte| b" \t,;){".contains(byte))
             .then_some(next..next + 1)
     }
-}
-
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
-
-pub fn comments_in(text: &[u8]) -> Vec<Range<usize>> {
-    let find = |from: usize, wanted: &[u8]| {
-        let found = text[from..]
-            .windows(wanted.len())
-            .position(|window| window == wanted);
-        found.map(|index| from + index)
-    };
-    let mut comments = Vec::new();
-    let mut at = 0;
-    while at < text.len() {
-        let start = at;
-        match text[at..] {
-            [b'/', b'/', ..] => at = find(at, b"\n").unwrap_or(text.len()),
-            [b'/', b'*', ..] => at = find(at + 2, b"*/").map_or(text.len(), |end| end + 2),
-            [quote @ (b'"' | b'\''), ..] => {
-                at += 1;
-                while at < text.len() && ![quote, b'\n'].contains(&text[at]) {
-                    at += if text[at] == b'\\' { 2 } else { 1 };
-                }
-                at += 1;
-                continue;
-            }
-            _ => {
-                at += 1;
-                continue;
-            }
-        }
-        comments.push(start..at);
-    }
-    comments
 }
 
 /// The text of comments that follow each other, without their markers and their rules of `=` or `-`.

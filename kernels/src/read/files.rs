@@ -3,8 +3,8 @@
 //! Options at run time, or a driver's own macros, can make an inactive branch active. So this follows
 //! every include that names a file which exists, and not only those that clang followed.
 
-use super::comments::comments_in;
 use super::of_kind;
+use super::text::{comments_in, with_plain_blanks};
 use crate::clang::Cursor;
 use crate::model::SourceFile;
 use crate::paths::{normalized, relative, resolved};
@@ -89,23 +89,20 @@ pub fn collect(main: &Path, users: &[Cursor], include_folders: &[PathBuf]) -> Re
 
 /// The name in each `#include` of `text`, and whether it is in quotes.
 fn includes(text: &[u8]) -> Vec<(String, bool)> {
-    let mut code = text.to_vec();
-    for comment in comments_in(text) {
+    let mut code = with_plain_blanks(text.to_vec());
+    for comment in comments_in(&code) {
         code[comment].fill(b' ');
     }
     let code = String::from_utf8_lossy(&code)
         .replace("\\\r\n", "")
         .replace("\\\n", "");
     let include = |line: &str| {
-        let directive = line
-            .trim_start_matches('\u{FEFF}')
-            .trim_start()
-            .strip_prefix('#')?;
+        let directive = line.trim_start().strip_prefix('#')?;
         let operand = directive.trim_start().strip_prefix("include")?.trim_start();
         let (name, _) = operand.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
         Some((name.replace('\\', "/"), operand.starts_with('"')))
     };
-    code.split(['\n', '\r']).filter_map(include).collect()
+    code.lines().filter_map(include).collect()
 }
 
 /// The file that clang found for each include whose name comes from a macro, by the include's

@@ -10,6 +10,7 @@ mod kernels;
 mod layout_checks;
 mod records;
 mod spelling;
+mod text;
 mod types;
 
 use crate::clang::{Clang, Cursor};

@@ -15,6 +15,17 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 
 #[test]
 #[ignore = "needs libclang"]
+fn lone_carriage_returns_end_lines() {
+    assert_eq!(generated(LOOM.replace('\n', "\r"), ""), generated(LOOM, ""));
+    let folder = Folder::new();
+    folder.write("a.cl", "// A comment.\r#include \"a.h\"\r");
+    folder.write("a.h", "kernel void f() {}");
+    folder.succeeds("kernels a.cl --out a.rs");
+    assert_has(&folder.read("a.rs"), &["include_bytes!(\"a.h\")"]);
+}
+
+#[test]
+#[ignore = "needs libclang"]
 fn comments_may_have_any_characters() {
     assert_has(
         &generated("// Größe, 数\u{202E}.\nkernel void f() {}", ""),
