@@ -111,11 +111,7 @@ impl Binding for Clbind {
     fn launch(&mut self) -> Result {
         let arguments = (&mut self.y, &self.x, 2.0f32, self.len as u32);
         // SAFETY: saxpy stays within `len` elements.
-        unsafe {
-            self.rig
-                .queue
-                .launch(&self.kernel, self.len, arguments)?
-        };
+        unsafe { self.rig.queue.launch(&self.kernel, self.len, arguments)? };
         Ok(())
     }
 

@@ -22,17 +22,14 @@ pub fn run() -> Result {
 }
 
 pub fn inside() -> Result {
+    typed_launch()?;
     let mut all = bindings::all(1024)?;
     table::start("Calls on a driver that does nothing", &COLUMNS);
     let report = |work: &str, times: Vec<_>| table::race(work, &times, &times[2..]);
 
     let times = compare(each!(all, |binding| way(|| binding.launch())))?;
     report("Four arguments and a launch", times);
-    let counts = each!(all, |binding| {
-        let before = heap::allocations();
-        binding.launch()?;
-        (heap::allocations() - before).to_string()
-    });
+    let counts = each!(all, |binding| allocations(|| binding.launch())?);
     table::row("Its allocations", counts.into_iter().chain([String::new()]));
 
     let times = compare(each!(all, |binding| {
@@ -53,7 +50,7 @@ pub fn inside() -> Result {
 
     let times = compare(each!(all, |binding| way(|| binding.write(&[1.0]))))?;
     report("`write` of 4 bytes", times);
-    typed_launch()
+    Ok(())
 }
 
 /// The same launch through generated code, against a tuple.
@@ -63,23 +60,31 @@ fn typed_launch() -> Result {
     let kernels = Kernels::build(&typed.rig.context)?;
     let mut launch_typed = || {
         let len = typed.len;
-        let arguments = SaxpyArgs { y: &mut typed.y, x: &typed.x, a: 2.0, len: len as u32 };
+        let arguments = SaxpyArgs {
+            y: &mut typed.y,
+            x: &typed.x,
+            a: 2.0,
+            len: len as u32,
+        };
         // SAFETY: saxpy stays within `len` elements.
-        Ok(unsafe { typed.rig.queue.launch(&kernels.saxpy, len, arguments)? })
+        unsafe { typed.rig.queue.launch(&kernels.saxpy, len, arguments)? };
+        Ok(())
     };
-    let mut ways = [way(&mut launch_typed), way(|| tuple.launch())];
-
-    let mut counts = Vec::new();
-    for way in &mut ways {
-        // A kernel's first launch checks its arguments.
-        way(1)?;
-        let before = heap::allocations();
-        way(1)?;
-        counts.push((heap::allocations() - before).to_string());
-    }
-    let times = compare(ways)?;
-    table::start("A typed launch", &["Work", "Typed", "Tuple", "Against the tuple"]);
+    let times = compare([way(&mut launch_typed), way(|| tuple.launch())])?;
+    let counts = [allocations(launch_typed)?, allocations(|| tuple.launch())?];
+    table::start(
+        "A typed launch",
+        &["Work", "Typed", "Tuple", "Against the tuple"],
+    );
     table::race("Four arguments and a launch", &times, &times[1..]);
     table::row("Its allocations", counts.into_iter().chain([String::new()]));
     Ok(())
+}
+
+/// How many allocations `work` makes.
+fn allocations(work: impl FnOnce() -> Result) -> Result<String> {
+    let before = heap::allocations();
+    work()?;
+    // The compiler may otherwise allocate the string before it reads the count.
+    Ok(std::hint::black_box(heap::allocations() - before).to_string())
 }

@@ -39,7 +39,10 @@ pub fn run(checkout: &Path) -> Result {
     });
     table::start("Generating typed kernels", &["Kernels", "Wall", "CPU"]);
     for (kernels, time) in KERNELS.iter().zip(compare(ways)?) {
-        table::row(&kernels.to_string(), [time.wall, time.cpu].map(table::seconds));
+        table::row(
+            &kernels.to_string(),
+            [time.wall, time.cpu].map(table::seconds),
+        );
     }
     Ok(())
 }

@@ -6,9 +6,6 @@ use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
 
-/// Both tests build here, so that other people's crates are compiled once.
-const BUILDS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/install");
-
 /// The program's package, and those of the project that it depends on.
 const PACKAGES: &[&str] = &[
     "clbind-gen",
@@ -42,16 +39,16 @@ fn it_installs_from_git() {
 #[test]
 #[ignore = "thorough: it builds the program again"]
 fn it_installs_from_its_packages() {
-    let mut package = cargo(Path::new(ROOT));
+    let unpacked = TempDir::new().unwrap();
+    let mut package = cargo(Path::new(ROOT), unpacked.path());
     package.args(["package", "--allow-dirty", "--no-verify"]);
     package.args(PACKAGES.iter().flat_map(|name| ["--package", name]));
     printed_by(&mut package, true);
 
-    let unpacked = TempDir::new().unwrap();
     let mut arguments = Vec::new();
     for name in PACKAGES {
         let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
-        let archive = format!("{BUILDS}/package/{folder}.crate");
+        let archive = format!("target/package/{folder}.crate");
         let mut tar = Command::new("tar");
         printed_by(tar.current_dir(&unpacked).args(["-xmzf", &archive]), true);
         let path = unpacked.path().join(&folder);
@@ -68,7 +65,7 @@ fn it_installs_from_its_packages() {
 
 fn install_and_run(sources: TempDir, arguments: &[&str]) {
     let installed = TempDir::new().unwrap();
-    let mut install = cargo(sources.path());
+    let mut install = cargo(sources.path(), sources.path());
     install.args(["install", "--debug", "--root"]);
     printed_by(install.arg(installed.path()).args(arguments), true);
     sources.close().unwrap();
@@ -80,9 +77,13 @@ fn install_and_run(sources: TempDir, arguments: &[&str]) {
     assert!(folder.read("kernels.rs").contains("pub struct NothingArgs"));
 }
 
-fn cargo(folder: &Path) -> Command {
+/// Cargo in `folder`, with its build folder in `scratch`. A build folder that is kept would not do:
+/// Cargo takes a git checkout to be unchanged.
+fn cargo(folder: &Path, scratch: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", BUILDS);
+    cargo
+        .current_dir(folder)
+        .env("CARGO_TARGET_DIR", scratch.join("target"));
     cargo.env("CARGO_INCREMENTAL", "0");
     cargo
 }

@@ -110,13 +110,9 @@ impl File {
             let before = &self.text[..self.comments[first].start];
             before.trim_ascii().is_empty()
         };
-        let stands_apart = gap.split('\n').skip(1).nth(1).is_some()
-            && gap
-                .lines()
-                .nth(1)
-                .is_some_and(|line| line.trim().is_empty());
-        let gap = gap.split_once('\n').map_or(&*gap, |(_, rest)| rest);
-        (may_lie_between(gap) && !(stands_apart && opens_file())).then_some(first..last + 1)
+        let code = gap.trim_start();
+        let stands_apart = gap[..gap.len() - code.len()].matches('\n').count() > 1;
+        (may_lie_between(code) && !(stands_apart && opens_file())).then_some(first..last + 1)
     }
 
     /// The index of the comment that follows `end` on its line.
