@@ -22,7 +22,6 @@ pub fn run() -> Result {
 }
 
 pub fn inside() -> Result {
-    typed_launch()?;
     let mut all = bindings::all(1024)?;
     table::start("Calls on a driver that does nothing", &COLUMNS);
     let report = |work: &str, times: Vec<_>| table::race(work, &times, &times[2..]);
@@ -50,7 +49,7 @@ pub fn inside() -> Result {
 
     let times = compare(each!(all, |binding| way(|| binding.write(&[1.0]))))?;
     report("`write` of 4 bytes", times);
-    Ok(())
+    typed_launch()
 }
 
 /// The same launch through generated code, against a tuple.
@@ -58,26 +57,50 @@ fn typed_launch() -> Result {
     let mut tuple = Clbind::new(1024)?;
     let mut typed = Clbind::new(1024)?;
     let kernels = Kernels::build(&typed.rig.context)?;
-    let mut launch_typed = || {
-        let len = typed.len;
-        let arguments = SaxpyArgs {
-            y: &mut typed.y,
-            x: &typed.x,
-            a: 2.0,
-            len: len as u32,
-        };
-        // SAFETY: saxpy stays within `len` elements.
-        unsafe { typed.rig.queue.launch(&kernels.saxpy, len, arguments)? };
-        Ok(())
-    };
-    let times = compare([way(&mut launch_typed), way(|| tuple.launch())])?;
-    let counts = [allocations(launch_typed)?, allocations(|| tuple.launch())?];
+    // Each launch is written out once, so that the compiler treats the two alike.
+    let mut ways = [
+        way(move || {
+            let arguments = SaxpyArgs {
+                y: &mut typed.y,
+                x: &typed.x,
+                a: 2.0,
+                len: typed.len as u32,
+            };
+            // SAFETY: saxpy stays within `len` elements.
+            Ok(unsafe {
+                typed
+                    .rig
+                    .queue
+                    .launch(&kernels.saxpy, typed.len, arguments)?
+            })
+        }),
+        way(move || {
+            let arguments = (&mut tuple.y, &tuple.x, 2.0f32, tuple.len as u32);
+            // SAFETY: saxpy stays within `len` elements.
+            Ok(unsafe {
+                tuple
+                    .rig
+                    .queue
+                    .launch(&tuple.kernel, tuple.len, arguments)?
+            })
+        }),
+    ];
+    let mut counts = Vec::new();
+    for way in &mut ways {
+        // The first launches check the arguments and take over the buffers.
+        way(1000)?;
+        counts.push(allocations(|| way(1000).map(drop))?);
+    }
+    let times = compare(ways)?;
     table::start(
         "A typed launch",
         &["Work", "Typed", "Tuple", "Against the tuple"],
     );
     table::race("Four arguments and a launch", &times, &times[1..]);
-    table::row("Its allocations", counts.into_iter().chain([String::new()]));
+    table::row(
+        "Allocations in 1,000",
+        counts.into_iter().chain([String::new()]),
+    );
     Ok(())
 }
 
