@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rustc-check-cfg=cfg(lacks_libclang)");
     println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
     let seed = setting("CLBIND_STRUCTS_SEED", 1)?;
-    let count = setting("CLBIND_STRUCTS_COUNT", 30)?;
+    let count = setting("CLBIND_STRUCTS_COUNT", 60)?;
     println!("cargo::rustc-env=SEED={seed}");
 
     let mut random = fastrand::Rng::with_seed(seed);
