@@ -322,6 +322,11 @@ quirks! {
     /// Seen on PoCL 7.1.
     sub_buffer_list_is_not_locked: Pocl { major: 7.. },
 
+    /// Migrating a sub-buffer waits for the commands on the rest of its buffer, even behind a user event.
+    ///
+    /// Seen on PoCL 3.1.
+    sub_buffer_migration_waits_for_buffer: Pocl { major: ..7 },
+
     /// A copy of a rectangle or an image crashes if its buffer is a sub-buffer.
     ///
     /// Seen on PoCL 3.1.

@@ -210,6 +210,9 @@ const QUIRKS: &[(&str, Trigger)] = &[
             && uses_sub_buffer(state, call)
             && is_last_release_under_command(state, call.get("memobj"))
     }),
+    ("sub_buffer_migration_waits_for_buffer", |state, call| {
+        call.command == "clEnqueueMigrateMemObjects" && uses_sub_buffer(state, call)
+    }),
     ("sub_buffer_region_copy_crashes", |state, call| {
         is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
     }),

@@ -25,6 +25,7 @@ pub const TESTS: &[DriverTest] = tests![
     rectangles_are_written_read_copied_and_filled,
     a_rectangle_may_end_at_the_last_element,
     a_box_is_copied_to_just_before_itself_through_sub_buffers: OVERLAPS,
+    migrating_a_sub_buffer_does_not_wait_for_the_others: CL12 + THREADS,
 ];
 
 fn offsets_count_elements() -> TestResult {
@@ -321,4 +322,21 @@ fn a_box_is_copied_to_just_before_itself_through_sub_buffers() -> TestResult {
     model.copy_within(start + 3..start + 6, start);
     assert_eq!(queue.read_vec(&parent)?, model);
     Ok(())
+}
+
+fn migrating_a_sub_buffer_does_not_wait_for_the_others() -> TestResult {
+    let step = sub_buffer_step();
+    let (parent, numbers) = counting(2 * step)?;
+    let mut head = parent.sub_buffer(..step)?;
+    let mut tail = parent.sub_buffer(step..)?;
+    let queue = CONTEXT.queue()?;
+    queue.fill(&mut head, ..1, numbers[0])?;
+    let start = CONTEXT.user_event()?;
+    CONTEXT.queue()?.after(&[&start]).fill(&mut tail, .., 7)?;
+    let migrated = queue
+        .with_event()
+        .migrate(&[&head], MemMigrationFlags::HOST)?;
+    assert!(eventually(|| migrated.is_complete().unwrap()));
+    assert_eq!(queue.read_vec(&head)?, numbers[..step]);
+    Ok(start.complete()?)
 }

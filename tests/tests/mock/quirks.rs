@@ -52,6 +52,7 @@ pub const TESTS: &[MockTest] = tests![
     rect_needs_room_for_last_pitch,
     region_counts_wrap,
     sub_buffer_list_is_not_locked,
+    sub_buffer_migration_waits_for_buffer,
     sub_buffer_region_copy_crashes,
     svm_allocation_fails_at_random,
     unlisted_image_format_is_accepted,
@@ -559,6 +560,24 @@ fn sub_buffer_list_is_not_locked(mock: Mock) -> TestResult {
         drop(part);
         Ok(())
     })
+}
+
+fn sub_buffer_migration_waits_for_buffer(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "sub_buffer_migration_waits_for_buffer",
+        |context, queue| {
+            let whole = context.buffer_from(&[0u8; 256])?;
+            let part = whole.sub_buffer(..1)?;
+            mock.clear();
+            queue.migrate(&[&part], MemMigrationFlags::HOST)?;
+            queue.migrate(&[&part, &whole], MemMigrationFlags::HOST)?;
+            ensure(
+                mock.count("clEnqueueMigrateMemObjects") == 1,
+                "a sub-buffer was migrated",
+            )
+        },
+    )
 }
 
 fn sub_buffer_region_copy_crashes(mock: Mock) -> TestResult {

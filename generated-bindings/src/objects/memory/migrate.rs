@@ -14,22 +14,21 @@ impl<O: Options> Commands<O> {
         if objects.is_empty() {
             return self.empty_command();
         }
+        let quirks = self.queue.cached_context().quirks();
         let mut accesses = Vec::new();
         let mut raw = Vec::new();
         for object in objects {
             accesses.push(object.memory_for_commands()?.tracker.write());
+            // An object that is left where it is still moves when it is used.
+            let stays = quirks.migration_crashes_beside_sub_buffer
+                || (quirks.sub_buffer_migration_waits_for_buffer
+                    && object.associated_memobject()?.is_some());
             // Some drivers lock each object of the list, so none may come twice.
-            if !raw.contains(&object.0.raw()) {
+            if !stays && !raw.contains(&object.0.raw()) {
                 raw.push(object.0.raw());
             }
         }
-        // An object that is left where it is still moves when it is used.
-        if self
-            .queue
-            .cached_context()
-            .quirks()
-            .migration_crashes_beside_sub_buffer
-        {
+        if raw.is_empty() {
             return self.submit(&accesses, HostMemory::Unused, |args| args.marker());
         }
         // SAFETY: the objects are live, and `submit` checks their context.
