@@ -21,6 +21,7 @@
 //! | PoCL 3.1 and 7.1 | The process ends on an on-device queue, on too much local memory, and on a specialisation constant for a program from source. | `queue/`, `kernel/`, `program/` |
 //! | PoCL 3.1 and 7.1, Oclgrind | The pitches of a new image's host memory are ignored. | `image/create.rs` |
 //! | PoCL 3.1, Intel CPU 2026.2 | A copy within one buffer or image array is refused for an overlap that it does not have. | `memory/rect.rs`, `image/commands.rs` |
+//! | Intel CPU 2026.2 | The count of image formats is uninitialised if `KERNEL_READ_AND_WRITE` comes with an access flag. | `image/mod.rs` |
 //! | Intel CPU 2026.2 | A failed command is called complete, and only a wait reports it. | `wait/event.rs` |
 //! | Intel CPU 2026.2 | A released context is invalid even while it has memory. | `memory/object.rs` |
 //! | Intel CPU 2026.2 | Listing the kernels of an unlinked program crashes, and so does an unknown built-in kernel. | `kernel/`, `program/` |

@@ -31,6 +31,7 @@ pub const TESTS: &[DriverTest] = tests![
     regions_are_copied_within_an_array: IMAGES + CL12,
     a_buffer_image_is_copied_within_its_allocation: IMAGES + OVER_SUB_BUFFERS,
     images_may_be_dropped_under_a_launch: IMAGES,
+    the_formats_for_reading_and_writing_do_not_depend_on_other_flags: IMAGES + CL20,
 ];
 
 /// Four bytes a pixel, which the tests treat as one `u32`.
@@ -722,5 +723,12 @@ fn images_may_be_dropped_under_a_launch() -> TestResult {
             reds.map(|red| Uint4::new([red, 0, 0, 0]))
         );
     }
+    Ok(())
+}
+
+fn the_formats_for_reading_and_writing_do_not_depend_on_other_flags() -> TestResult {
+    let both = MemFlags::KERNEL_READ_AND_WRITE;
+    let formats = |flags| CONTEXT.image_formats(flags, MemObjectType::IMAGE2D);
+    assert_eq!(formats(both | MemFlags::READ_WRITE)?, formats(both)?);
     Ok(())
 }

@@ -196,6 +196,12 @@ impl Context {
         Kind::of(image_type)?;
         check_defined(flags.is_defined(), &flags, "memory flags")?;
         crate::objects::memory::flags::check_compatible(flags)?;
+        // This flag says all that matters. With another access flag, some drivers count garbage.
+        #[cfg(feature = "cl20")]
+        let flags = match flags.contains(crate::MemFlags::KERNEL_READ_AND_WRITE) {
+            true => crate::MemFlags::KERNEL_READ_AND_WRITE,
+            false => flags,
+        };
         // SAFETY: any bytes are a format, and the driver gets the room that it is told of.
         let formats = unsafe {
             crate::raw::library::reply::counted(&|room, formats, count| {
