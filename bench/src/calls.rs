@@ -66,23 +66,17 @@ fn typed_launch() -> Result {
                 a: 2.0,
                 len: typed.len as u32,
             };
+            let queue = &typed.rig.queue;
             // SAFETY: saxpy stays within `len` elements.
-            Ok(unsafe {
-                typed
-                    .rig
-                    .queue
-                    .launch(&kernels.saxpy, typed.len, arguments)?
-            })
+            unsafe { queue.launch(&kernels.saxpy, typed.len, arguments)? };
+            Ok(())
         }),
         way(move || {
             let arguments = (&mut tuple.y, &tuple.x, 2.0f32, tuple.len as u32);
+            let queue = &tuple.rig.queue;
             // SAFETY: saxpy stays within `len` elements.
-            Ok(unsafe {
-                tuple
-                    .rig
-                    .queue
-                    .launch(&tuple.kernel, tuple.len, arguments)?
-            })
+            unsafe { queue.launch(&tuple.kernel, tuple.len, arguments)? };
+            Ok(())
         }),
     ];
     let mut counts = Vec::new();

@@ -57,7 +57,7 @@ pub fn inside(how: &str) -> Result {
             timed(|| Ocl::kernel(&queue, 1)).map(drop)
         }
         _ => {
-            let mut kernel = timed(|| {
+            let kernel = timed(|| {
                 let program = match how {
                     "cached" => ProgramCache::open("cache")?.build(&rig.context, SAXPY, "")?,
                     _ => rig.program()?,
@@ -67,10 +67,7 @@ pub fn inside(how: &str) -> Result {
             let mut y = rig.context.buffer_from(&[1.0f32])?;
             let x = rig.context.buffer_from(&[3.0f32])?;
             // SAFETY: saxpy stays within one element.
-            unsafe {
-                rig.queue
-                    .launch(&mut kernel, 1, (&mut y, &x, 2.0f32, 1u32))?
-            };
+            unsafe { rig.queue.launch(&kernel, 1, (&mut y, &x, 2.0f32, 1u32))? };
             check("the kernel", &*rig.queue.read_vec(&y)?, &[7.0])
         }
     }
