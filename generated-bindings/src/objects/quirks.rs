@@ -200,10 +200,10 @@ quirks! {
     /// Seen on NVIDIA 580.
     image_3d_fill_blocks: Nvidia,
 
-    /// A write to a 1D buffer image over a sub-buffer can be refused after commands on the whole buffer.
+    /// Once an image over a sub-buffer has been written, it misses writes to the whole buffer.
     ///
     /// Seen on NVIDIA 580.
-    image_over_sub_buffer_refuses_write: Nvidia,
+    image_over_sub_buffer_goes_stale: Nvidia,
 
     /// A read or write of an image is refused unless the host's slice pitch is a multiple of its row pitch.
     ///

@@ -95,12 +95,10 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("image_3d_fill_blocks", |state, call| {
         call.command == "clEnqueueFillImage" && uses_image(state, call, CL_MEM_OBJECT_IMAGE3D)
     }),
-    ("image_over_sub_buffer_refuses_write", |state, call| {
-        call.command == "clEnqueueWriteImage" && {
-            let buffer = state
-                .memory(call.get("image"))
-                .map_or(0, |image| image.parent);
-            state.memory(buffer).is_ok_and(|buffer| buffer.parent != 0)
+    ("image_over_sub_buffer_goes_stale", |state, call| {
+        call.command == "clCreateImage" && {
+            let buffer = read::<cl_image_desc>(call.get("image_desc")).buffer as usize;
+            buffer != 0 && state.memory(buffer).is_ok_and(|buffer| buffer.parent != 0)
         }
     }),
     ("image_slice_pitch_must_be_whole_rows", |_, call| {
@@ -123,13 +121,11 @@ const QUIRKS: &[(&str, Trigger)] = &[
     ("link_failure_has_no_log", IN_THE_COMMAND),
     ("link_log_only_in_callback", IN_THE_COMMAND),
     ("linked_printf_crashes", |state, call| {
-        call.command == "clLinkProgram"
-            && !call.text("options").contains("-create-library")
-            && call.items("input_programs").iter().any(|&input| {
-                state
-                    .program(input)
-                    .is_ok_and(|program| program.calls_printf())
-            })
+        call.command == "clCreateKernel"
+            && state.origin(call.get("program")).command == "clLinkProgram"
+            && state
+                .program(call.get("program"))
+                .is_ok_and(|program| program.calls_printf())
     }),
     ("migration_crashes_beside_sub_buffer", |state, call| {
         call.command == "clEnqueueMigrateMemObjects"

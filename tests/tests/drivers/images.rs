@@ -7,7 +7,7 @@ use crate::buffers::cells;
 use crate::common::*;
 
 const OVER_SUB_BUFFERS: Need = Need::new("images over sub-buffers, which PoCL refuses", |_| {
-    !is_on("PoCL")
+    !is_on("PoCL") && !is_nvidia()
 });
 
 pub const TESTS: &[DriverTest] = tests![

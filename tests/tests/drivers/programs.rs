@@ -26,6 +26,7 @@ pub const TESTS: &[DriverTest] = tests![
     an_unbuilt_program_has_no_kernels_or_binaries,
     an_unknown_name_lists_the_kernels,
     warning_options_hold_for_one_build: CL12,
+    a_linked_program_may_call_printf: CL12,
 ];
 
 pub const STORE: &str = "kernel void store(global uint *out) { *out = VALUE; }";
@@ -401,5 +402,20 @@ fn warning_options_hold_for_one_build() -> TestResult {
         );
         assert_eq!(stored(&CONTEXT.build(&source, "-DVALUE=1")?)?, 1);
     }
+    Ok(())
+}
+
+fn a_linked_program_may_call_printf() -> TestResult {
+    let helper = compiled(
+        "uint twice(uint x) { if (x == 0) printf(\"zero\"); return 2 * x; }",
+        "-cl-kernel-arg-info",
+        &[],
+    )?;
+    let main = compiled(
+        &format!("uint twice(uint);{STORE}"),
+        "-DVALUE=twice(21+get_global_id(0))",
+        &[],
+    )?;
+    assert_eq!(stored(&CONTEXT.link(&[], "", &[&main, &helper])?)?, 42);
     Ok(())
 }

@@ -29,7 +29,7 @@ pub const TESTS: &[MockTest] = tests![
     image_1d_array_copies_only_to_its_kind,
     image_1d_array_copy_skips_layers,
     image_3d_fill_blocks,
-    image_over_sub_buffer_refuses_write,
+    image_over_sub_buffer_goes_stale,
     image_slice_pitch_must_be_whole_rows,
     launch_does_not_retain_buffer_image,
     launch_does_not_retain_sampler,
@@ -904,6 +904,19 @@ fn first_use_of_buffer_loses_sub_buffer(mock: Mock) -> TestResult {
     )
 }
 
+fn image_over_sub_buffer_goes_stale(mock: Mock) -> TestResult {
+    check(mock, "image_over_sub_buffer_goes_stale", |context, _| {
+        let whole = context.buffer_from(&[0u32; 2048])?;
+        let over = |buffer| context.image(RGBA8, ImageDescription::image_1d_buffer(3, buffer));
+        let part = whole.sub_buffer(1024..)?;
+        over(&whole)?;
+        let image = over(&part);
+        ensure(image.is_err(), "the image was made")?;
+        refused(image, ErrorKind::Unsupported, &["sub-buffer"]);
+        Ok(())
+    })
+}
+
 fn linked_printf_crashes(mock: Mock) -> TestResult {
     check(mock, "linked_printf_crashes", |context, _| {
         let units = [
@@ -914,31 +927,11 @@ fn linked_printf_crashes(mock: Mock) -> TestResult {
             unit.compile(&[], "", &[])?;
         }
         let library = context.link(&[], "-create-library", &[&units[0]])?;
-        context.link(&[], "", &[&library])?.kernel("say")?;
-        context.link(&[], "", &[&units[1]])?.kernel("sample")?;
-        let both = context.link(&[], "", &[&units[0], &units[1]]);
-        ensure(both.is_err(), "the driver has linked it")?;
-        refused(both, ErrorKind::Unsupported, &["printf", "build_sources"]);
+        let alone = context.link(&[], "", &[&library])?;
+        assert_eq!(alone.kernel("say")?.arg_name(0)?, "x");
+        context
+            .link(&[], "", &[&library, &units[1]])?
+            .kernel("say")?;
         Ok(())
     })
-}
-
-fn image_over_sub_buffer_refuses_write(mock: Mock) -> TestResult {
-    check(
-        mock,
-        "image_over_sub_buffer_refuses_write",
-        |context, queue| {
-            let whole = context.buffer_from(&[0u32; 2048])?;
-            let part = whole.sub_buffer(1024..)?;
-            let mut image = context.image(RGBA8, ImageDescription::image_1d_buffer(3, &part))?;
-            queue.write_image(
-                &mut image,
-                ImageRegion::new([1, 0, 0], [2, 1, 1]),
-                &[5u32, 6],
-            )?;
-            assert_eq!(queue.read_image_vec::<u32>(&image, ..)?, [0, 5, 6]);
-            assert_eq!(queue.read_vec(&whole)?[1024..1028], [0, 5, 6, 0]);
-            Ok(())
-        },
-    )
 }

@@ -23,16 +23,12 @@ impl<O: Options> Commands<O> {
     {
         let (whole, pitches) = target.check_host(region.into(), size_of_val(data), "the slice")?;
         let host = data.as_ptr();
-        let buffer = target.buffer_for_transfers()?;
         // SAFETY: each part fits both sides, and `Borrows` keeps the slice until the command has ended.
         self.submit_parts(
             &mut [target.write_access(&whole)],
             HostMemory::Borrowed(target.memory()),
             &target.host_parts(&whole, pitches),
             &|args, part| unsafe {
-                if let Some(buffer) = &buffer {
-                    return buffer.location.write(args, &whole.in_line(), host.cast());
-                }
                 let transfer = target.host_transfer(&whole, pitches, part);
                 enqueue!(
                     args.clEnqueueWriteImage(
@@ -63,16 +59,12 @@ impl<O: Options> Commands<O> {
     {
         let (whole, pitches) = source.check_host(region.into(), size_of_val(out), "the slice")?;
         let host = out.as_mut_ptr();
-        let buffer = source.buffer_for_transfers()?;
         // SAFETY: each part fits both sides, and `Borrows` keeps the slice until the command has ended.
         self.submit_parts(
             &mut [source.memory().tracker.read()],
             HostMemory::Borrowed(source.memory()),
             &source.host_parts(&whole, pitches),
             &|args, part| unsafe {
-                if let Some(buffer) = &buffer {
-                    return buffer.location.read(args, &whole.in_line(), host.cast());
-                }
                 let transfer = source.host_transfer(&whole, pitches, part);
                 enqueue!(
                     args.clEnqueueReadImage(

@@ -106,6 +106,14 @@ impl Allocator<'_> {
         self.context
             .check_same(&backing.memory().context, "the image's buffer")?;
         shape.check_backing(backing, self.flags, layout.pixel, layout.size)?;
+        if self.context.quirks().image_over_sub_buffer_goes_stale
+            && backing.0.state().parent.is_some()
+        {
+            return refuse!(
+                Unsupported,
+                "on this driver, an image over a sub-buffer misses writes to the whole buffer; make it over a buffer of its own"
+            );
+        }
         // The one row of a 1D buffer image needs no pitch.
         let shape = match shape.kind {
             Kind::LineInBuffer => &shape.without_pitches(),

@@ -146,7 +146,6 @@ impl Image {
         #[cfg(feature = "cl12")]
         if self.kind == Kind::LineInBuffer
             && (self.memory().context.quirks().buffer_image_commands_crash
-                || self.is_over_faulty_sub_buffer()
                 || other
                     .is_some_and(|other| other.tracker.shares_allocation(&self.memory().tracker)))
         {
@@ -156,24 +155,6 @@ impl Image {
             }));
         }
         Ok(None)
-    }
-
-    /// The buffer of a 1D buffer image, where reads and writes must use it in place of the image.
-    #[inline]
-    fn buffer_for_transfers(&self) -> Result<Option<Memory>> {
-        match self.is_over_faulty_sub_buffer() {
-            true => self.buffer_for_commands(None),
-            false => Ok(None),
-        }
-    }
-
-    #[inline]
-    fn is_over_faulty_sub_buffer(&self) -> bool {
-        self.memory()
-            .context
-            .quirks()
-            .image_over_sub_buffer_refuses_write
-            && matches!(&self.0.state().parent, Some(buffer) if buffer.0.state().parent.is_some())
     }
 
     /// The bounds of the three coordinates, 1 where one is unused. A 1D array's layers are in the

@@ -1,6 +1,6 @@
 //! Compiling programs without linking them.
 
-use super::build::{Action, checked_options};
+use super::build::{ARGUMENT_INFO, Action, checked_options};
 use super::{Origin, RawProgram};
 use crate::objects::diagnosis::explain_options;
 use crate::objects::quirks::declares_kernel_without_parameters;
@@ -66,8 +66,12 @@ impl Action for Compile {
 
     #[inline]
     fn without_argument_info(&self) -> Option<Arc<dyn Action>> {
-        self.with_argument_info.as_ref()?;
+        let options = self.options.to_string_lossy();
+        if self.with_argument_info.is_none() && !options.contains(ARGUMENT_INFO) {
+            return None;
+        }
         Some(Arc::new(Self {
+            options: CString::new(options.replace(ARGUMENT_INFO, "")).ok()?,
             with_argument_info: None,
             ..self.clone()
         }))

@@ -1,7 +1,7 @@
 //! Linking compiled programs and libraries.
 
 use super::build::checked_options;
-use super::link_by_building::{calls_printf, link_by_building, reports_by_building};
+use super::link_by_building::{calls_printf, reports_by_building};
 use super::report::with_reports;
 use super::{Language, Origin, RawProgram};
 use crate::objects::diagnosis::explain_options;
@@ -81,7 +81,7 @@ impl Context {
             link.members = inputs.clone();
         }
         if !is_library && quirks.linked_printf_crashes && calls_printf(&inputs)? {
-            return link_by_building(&inputs, devices, options);
+            return link.run_with_printf(&inputs, options);
         }
         let raw_inputs = Vec::from_iter(inputs.iter().map(|input| input.raw));
         let error = match link.run(&raw_inputs, None) {
@@ -279,6 +279,35 @@ impl Link<'_> {
             return Ok(None);
         }
         self.run(&raw_inputs, None).map(Some)
+    }
+
+    /// The executable of `inputs`, which call `printf`. The driver's link survives only without argument
+    /// info, and its result only as a binary.
+    #[inline]
+    fn run_with_printf(&self, inputs: &[Input], options: &str) -> Result<Program> {
+        if let [input] = inputs
+            && let Some(built) = input.build_alone(self.devices, options)
+        {
+            return built;
+        }
+        if !(inputs.iter()).all(|input| matches!(input.program.origin(), Origin::Source(_))) {
+            return refuse!(
+                Unsupported,
+                "this driver crashes on a link of a binary if the program calls `printf`; compile each input from source"
+            );
+        }
+        let linked = match self.run_without_argument_info(inputs)? {
+            Some(linked) => linked,
+            None => self.run(&Vec::from_iter(inputs.iter().map(|input| input.raw)), None)?,
+        };
+        let devices = linked.devices()?;
+        let binaries = linked.binaries()?;
+        let pairs = devices.iter().zip(binaries.iter().map(Vec::as_slice));
+        let pairs = Vec::from_iter(pairs.filter(|(_, binary)| !binary.is_empty()));
+        // SAFETY: this driver has just made the binaries, for these devices.
+        let program = unsafe { self.context.program_from_binaries(&pairs)? };
+        program.build(&[], "")?;
+        Ok(program)
     }
 
     /// Repeats a failed link with a callback, in which the driver shows the program that has the logs.

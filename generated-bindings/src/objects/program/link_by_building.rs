@@ -3,7 +3,6 @@
 use super::Origin;
 use super::link::Input;
 use crate::objects::quirks::unresolved_function;
-use crate::raw::error::refuse;
 use crate::{Device, DeviceReport, ErrorCode, Program, Result};
 
 impl Input {
@@ -16,7 +15,11 @@ impl Input {
 
     /// A new executable of this input alone. `None` unless it was compiled from source, without headers.
     #[inline]
-    fn build_alone(&self, devices: &[Device], link_options: &str) -> Option<Result<Program>> {
+    pub(super) fn build_alone(
+        &self,
+        devices: &[Device],
+        link_options: &str,
+    ) -> Option<Result<Program>> {
         let Origin::Source(source) = self.program.origin() else {
             return None;
         };
@@ -42,24 +45,6 @@ pub(super) fn calls_printf(inputs: &[Input]) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-/// The executable of `inputs`, which call `printf`.
-#[inline]
-pub(super) fn link_by_building(
-    inputs: &[Input],
-    devices: &[Device],
-    options: &str,
-) -> Result<Program> {
-    if let [input] = inputs
-        && let Some(built) = input.build_alone(devices, options)
-    {
-        return built;
-    }
-    refuse!(
-        Unsupported,
-        "this driver crashes on a linked program that calls `printf`; build the sources together with `build_sources`"
-    )
 }
 
 /// The logs of the inputs that miss a function which no other input mentions.
