@@ -6,7 +6,7 @@ use clbind_tests::{DriverTest, TestResult, needs::*, tests};
 use crate::buffers::cells;
 use crate::common::*;
 
-const OVER_SUB_BUFFERS: Need = Need::new("images over sub-buffers, which PoCL refuses", |_| {
+const OVER_SUB_BUFFERS: Need = Need::new("images over sub-buffers", |_| {
     !is_on("PoCL") && !is_nvidia()
 });
 

@@ -323,6 +323,16 @@ impl Image {
     #[inline]
     fn can_copy_directly_to(&self, target: &Self) -> bool {
         let quirks = self.memory().context.quirks();
+        let is_past_32_bits = |image: &Self| {
+            let size = image
+                .extent
+                .into_iter()
+                .fold(image.pixel, usize::saturating_mul);
+            image.kind == Kind::PlaneArray && u32::try_from(size).is_err()
+        };
+        if quirks.region_counts_wrap && (is_past_32_bits(self) || is_past_32_bits(target)) {
+            return false;
+        }
         match (self.kind, target.kind) {
             (Kind::LineArray, Kind::LineArray) => true,
             (Kind::LineArray, _) | (_, Kind::LineArray) => {
