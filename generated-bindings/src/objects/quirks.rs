@@ -22,6 +22,7 @@
 //! | PoCL 3.1 and 7.1, Oclgrind | The pitches of a new image's host memory are ignored. | `image/create.rs` |
 //! | PoCL 3.1, Intel CPU 2026.2 | A copy within one buffer or image array is refused for an overlap that it does not have. | `memory/rect.rs`, `image/commands.rs` |
 //! | Intel CPU 2026.2 | The count of image formats is uninitialised if `KERNEL_READ_AND_WRITE` comes with an access flag. | `image/mod.rs` |
+//! | PoCL 7.1 | The replay of an empty command buffer ignores its wait list. | `ext/command_buffer/` |
 //! | Intel CPU 2026.2 | A failed command is called complete, and only a wait reports it. | `wait/event.rs` |
 //! | Intel CPU 2026.2 | A released context is invalid even while it has memory. | `memory/object.rs` |
 //! | Intel CPU 2026.2 | Listing the kernels of an unlinked program crashes, and so does an unknown built-in kernel. | `kernel/`, `program/` |

@@ -17,6 +17,7 @@ pub const TESTS: &[DriverTest] = tests![
     out_of_order_commands_follow_their_memory: RECORDS + OUT_OF_ORDER,
     an_empty_recording_replays: RECORDS,
     a_replay_waits_for_its_events: RECORDS,
+    an_empty_recording_waits_for_its_wait_list: RECORDS,
 ];
 
 /// The advertised revision of `cl_khr_command_buffer`.
@@ -272,4 +273,14 @@ fn a_replay_waits_for_its_events() -> TestResult {
     start.complete()?;
     assert_eq!(queue.read_vec(&data)?, [4]);
     Ok(())
+}
+
+fn an_empty_recording_waits_for_its_wait_list() -> TestResult {
+    let queue = Queue::preferred()?;
+    let commands = record(&queue)?.finish()?;
+    let start = queue.context()?.user_event()?;
+    let replayed = queue.after(&[&start]).with_event().replay(&commands)?;
+    assert!(!replayed.is_complete()?);
+    start.complete()?;
+    Ok(replayed.wait()?)
 }

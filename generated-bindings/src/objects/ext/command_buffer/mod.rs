@@ -26,6 +26,8 @@ struct Contents {
     kept: Vec<KeepAlive>,
     /// Each object that a command uses, and whether one writes it.
     objects: Vec<(Tracker, bool)>,
+    /// Whether no command has been recorded.
+    is_empty: bool,
     /// Every replay counts as writing this, so no two overlap, whatever they use.
     replays: Tracker,
     /// Keeps other threads' replays from getting between a wait and the replay that it was for.
@@ -60,6 +62,10 @@ impl<O: Options> Commands<O> {
         self.queue
             .cached_context()
             .check_same(&contents.context, "the command buffer")?;
+        // Some drivers ignore the wait list of a buffer without commands.
+        if contents.is_empty {
+            return self.empty_command();
+        }
         let mut accesses = vec![contents.replays.write()];
         accesses.extend(
             contents

@@ -99,6 +99,7 @@ impl Recording {
                 handle: unsafe { table.create_command_buffer(&[queue], &properties)? },
                 kept: vec![queue.0.keep_alive()],
                 objects: Vec::new(),
+                is_empty: true,
                 replays: Tracker::new(queue.cached_context().order(), 1),
                 replaying: Default::default(),
                 context: queue.cached_context().clone(),
@@ -182,7 +183,7 @@ impl Recording {
     }
 
     fn call(
-        &self,
+        &mut self,
         after: &[sys::cl_sync_point_khr],
         call: &dyn Fn(RecordArgs) -> Result<()>,
     ) -> Result<sys::cl_sync_point_khr> {
@@ -194,6 +195,7 @@ impl Recording {
             list: pointer_or_null(after),
             point: &raw mut point,
         })?;
+        self.contents.is_empty = false;
         Ok(point)
     }
 
