@@ -121,7 +121,8 @@ impl<O: Options> Commands<O> {
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
-    #[inline(always)]
+    // A debug build gains nothing from a copy of this at each launch in the program.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn launch_directly(
         &self,
         kernel: &Kernel,

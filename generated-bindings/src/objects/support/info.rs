@@ -118,24 +118,8 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
     /// A name, version or list, up to its first NUL and without the spaces that pad it.
     #[inline]
     pub(crate) fn name(self) -> Result<String> {
-        if self.asks_for_size {
-            return Ok(trimmed(&self.array::<u8>()?));
-        }
-        // Most fit, which saves the call that asks for the size.
-        const ROOM: usize = 128;
-        let mut short = [0u8; ROOM];
-        let mut size = ROOM;
-        match (self.fetch)(ROOM, short.as_mut_ptr().cast(), &mut size) {
-            Ok(()) if size <= ROOM => Ok(match ascii_length(&short) {
-                // SAFETY: ASCII is UTF-8.
-                Some(length) if length < size => unsafe {
-                    String::from_utf8_unchecked(short[..length].trim_ascii().to_vec())
-                },
-                _ => trimmed(&short[..size]),
-            }),
-            Err(error) if error.code() != Some(ErrorCode::INVALID_VALUE) => Err(error),
-            _ => Ok(trimmed(&self.array::<u8>()?)),
-        }
+        // SAFETY: the contract of `new`.
+        unsafe { name(&self.fetch, self.asks_for_size) }
     }
 
     /// The entries of a list that is held in a string.
@@ -197,6 +181,34 @@ impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query<F> {
             handles.push(unsafe { K::share(platform, raw)? });
         }
         Ok(handles)
+    }
+}
+
+/// Apart from `Query`, so that a debug build compiles it once for all kinds of object.
+///
+/// # Safety
+/// `fetch` must stay within the room that it is given.
+#[inline]
+unsafe fn name(fetch: reply::Fetch<'_>, asks_for_size: bool) -> Result<String> {
+    // SAFETY: any byte is a `u8`, and `fetch` stays within its room.
+    let whole = || Ok(trimmed(&unsafe { reply::array::<u8>(fetch)? }));
+    if asks_for_size {
+        return whole();
+    }
+    // Most fit, which saves the call that asks for the size.
+    const ROOM: usize = 128;
+    let mut short = [0u8; ROOM];
+    let mut size = ROOM;
+    match fetch(ROOM, short.as_mut_ptr().cast(), &mut size) {
+        Ok(()) if size <= ROOM => Ok(match ascii_length(&short) {
+            // SAFETY: ASCII is UTF-8.
+            Some(length) if length < size => unsafe {
+                String::from_utf8_unchecked(short[..length].trim_ascii().to_vec())
+            },
+            _ => trimmed(&short[..size]),
+        }),
+        Err(error) if error.code() != Some(ErrorCode::INVALID_VALUE) => Err(error),
+        _ => whole(),
     }
 }
 
