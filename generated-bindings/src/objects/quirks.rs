@@ -211,6 +211,12 @@ quirks! {
     /// Seen on NVIDIA 580.
     image_slice_pitch_must_be_whole_rows: Nvidia,
 
+    /// A map with `CL_MAP_WRITE_INVALIDATE_REGION` can complete before the earlier commands of its in-order
+    /// queue, so another queue then reads stale data.
+    ///
+    /// Seen on NVIDIA 580.
+    invalidating_map_completes_early: Nvidia,
+
     /// A launch retains only the buffer of a 1D buffer image, so an image that is released early is used
     /// after its free.
     ///
@@ -339,6 +345,12 @@ quirks! {
     ///
     /// Seen on NVIDIA 580.
     svm_allocation_fails_at_random: Nvidia,
+
+    /// A parameter that is declared through a typedef is not known to be an image or a sampler. The kernel
+    /// reads zeros from the image, and the sampler crashes the driver.
+    ///
+    /// Seen on PoCL 3.1 and 7.1, and in part on Oclgrind 21.10.
+    typedef_hides_image_or_sampler: Pocl { .. } | Oclgrind,
 
     /// An image is created in a format that the device does not list, or that the specification forbids.
     ///

@@ -107,6 +107,11 @@ const QUIRKS: &[(&str, Trigger)] = &[
                 .get("slice_pitch|input_slice_pitch")
                 .is_multiple_of(call.get("row_pitch|input_row_pitch"))
     }),
+    ("invalidating_map_completes_early", |_, call| {
+        call.find("map_flags|flags").is_some()
+            && call.command.contains("Map")
+            && call.get("map_flags|flags") as u64 & CL_MAP_WRITE_INVALIDATE_REGION != 0
+    }),
     ("launch_does_not_retain_buffer_image", |state, call| {
         call.command == "clReleaseMemObject"
             && uses_image(state, call, CL_MEM_OBJECT_IMAGE1D_BUFFER)
@@ -213,6 +218,9 @@ const QUIRKS: &[(&str, Trigger)] = &[
         is_copy_or_fill(call) && call.find("region").is_some() && uses_sub_buffer(state, call)
     }),
     ("svm_allocation_fails_at_random", IN_THE_COMMAND),
+    ("typedef_hides_image_or_sampler", |_, call| {
+        call.command == "clEnqueueNDRangeKernel"
+    }),
     ("unlisted_image_format_is_accepted", |_, call| {
         call.command.starts_with("clCreateImage")
             && read::<cl_image_format>(call.get("image_format")).image_channel_order == CL_BGRA

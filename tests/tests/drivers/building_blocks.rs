@@ -19,6 +19,7 @@ pub const TESTS: &[DriverTest] = tests![
     elements_of_no_size_are_refused_even_for_empty_memory,
     arguments_come_in_every_form,
     a_char_pointer_takes_bytes,
+    images_and_samplers_behind_a_typedef_work_or_are_refused: IMAGES + CL12,
     types_have_their_names_in_opencl_c,
     a_buffer_starts_filled_or_as_a_copy,
     a_range_is_rounded_up_to_its_groups,
@@ -209,6 +210,28 @@ fn arguments_come_in_every_form() -> TestResult {
 
     let wrong = launch!(queue, add, 2, (&counters, &1.0f32));
     fails(wrong, ErrorKind::KernelArgument, &["amount", "f32"]);
+    Ok(())
+}
+
+fn images_and_samplers_behind_a_typedef_work_or_are_refused() -> TestResult {
+    let queue = CONTEXT.queue()?;
+    let image = CONTEXT.image_from(crate::images::BYTES, [1, 1], &[7u8; 4])?;
+    let sampler = CONTEXT.sampler(false, AddressingMode::CLAMP_TO_EDGE, FilterMode::NEAREST)?;
+    for parameters in [
+        "Picture image, sampler_t sampler",
+        "image2d_t image, Sampling sampler",
+    ] {
+        let kernel = build(&format!(
+            "typedef image2d_t Picture;
+            typedef sampler_t Sampling;
+            kernel void k(global uint *out, {parameters}) {{ *out = read_imageui(image, sampler, (int2)(5, 0)).x; }}"
+        ))?;
+        let mut out = CONTEXT.buffer_zeroed::<u32>(1)?;
+        match launch!(queue, kernel, 1, (&mut out, &image, &sampler)) {
+            Ok(()) => assert_eq!(queue.read_vec(&out)?, [7], "{parameters}"),
+            refused => drop(fails(refused, ErrorKind::Unsupported, &["typedef"])),
+        }
+    }
     Ok(())
 }
 

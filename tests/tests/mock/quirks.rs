@@ -31,6 +31,7 @@ pub const TESTS: &[MockTest] = tests![
     image_3d_fill_blocks,
     image_over_sub_buffer_goes_stale,
     image_slice_pitch_must_be_whole_rows,
+    invalidating_map_completes_early,
     launch_does_not_retain_buffer_image,
     launch_does_not_retain_sampler,
     library_drops_arg_info,
@@ -55,6 +56,7 @@ pub const TESTS: &[MockTest] = tests![
     sub_buffer_migration_waits_for_buffer,
     sub_buffer_region_copy_crashes,
     svm_allocation_fails_at_random,
+    typedef_hides_image_or_sampler,
     unlisted_image_format_is_accepted,
     unmap_ends_every_map_of_address,
     unmap_misses_map_of_other_size,
@@ -932,6 +934,31 @@ fn linked_printf_crashes(mock: Mock) -> TestResult {
         context
             .link(&[], "", &[&library, &units[1]])?
             .kernel("say")?;
+        Ok(())
+    })
+}
+
+fn invalidating_map_completes_early(mock: Mock) -> TestResult {
+    check(
+        mock,
+        "invalidating_map_completes_early",
+        |context, queue| {
+            let mut data = context.buffer_from(&[1u8; 2])?;
+            queue.map_zeroed(&mut data, ..1)?.unmap()?;
+            ensure(queue.read_vec(&data)? == [0, 1], "the mapped byte is zero")
+        },
+    )
+}
+
+fn typedef_hides_image_or_sampler(mock: Mock) -> TestResult {
+    check(mock, "typedef_hides_image_or_sampler", |context, queue| {
+        let source = "kernel void look(Sampling sampling) {}";
+        let kernel = context.build(source, "")?.kernel("look")?;
+        let sampler = context.sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
+        // SAFETY: the kernel does nothing.
+        let launched = unsafe { queue.launch(&kernel, 1, (&sampler,)) };
+        ensure(launched.is_err(), "the sampler was passed")?;
+        refused(launched, ErrorKind::Unsupported, &["`sampling`", "typedef"]);
         Ok(())
     })
 }

@@ -142,10 +142,7 @@ impl Kernel {
                     "kernel `{name}`: argument {index} has 0 bytes"
                 );
             }
-            // Two call sites can have different addresses for one type, so the types are compared too.
-            if !parameter
-                .accepted()
-                .is_some_and(|of| of.is_same(argument.of))
+            if !parameter.has_accepted(argument.of)
                 && let Some(declared) = &parameter.declared
                 && !declared.accepts(argument.of)
             {
@@ -154,6 +151,20 @@ impl Kernel {
                     "kernel `{name}`: {} is `{declared}`, but got {}",
                     parameter.label(index),
                     argument.of
+                );
+            }
+            if matches!(argument.of.class, Class::Image(_) | Class::Sampler)
+                && self
+                    .program
+                    .cached_context()
+                    .quirks()
+                    .typedef_hides_image_or_sampler
+                && parameter.is_named_otherwise
+            {
+                return refuse!(
+                    Unsupported,
+                    "kernel `{name}`: this driver mishandles an image or sampler that is declared through a typedef, as {} is; write its type out, or use a macro",
+                    parameter.label(index)
                 );
             }
             parameter.accept(argument.of);

@@ -15,6 +15,8 @@ pub(super) struct Parameter {
     accepted: AtomicPtr<ArgType>,
     /// Whether the declaration rules out writing through it.
     pub(super) read_only: bool,
+    /// Whether its type in the source has another name than those of images and samplers.
+    pub(super) is_named_otherwise: bool,
 }
 
 /// What the driver tells of a parameter. For SPIR-V, some drivers tell only a part.
@@ -49,6 +51,8 @@ enum Space {
 impl Parameter {
     fn new(declared: Option<Declaration>, read_only: bool) -> Self {
         Self {
+            is_named_otherwise: matches!(&declared, Some(declared) if declared.language == Language::OpenClC
+                && !declared.type_name.is_empty() && declared.type_name != "sampler_t" && declared.image_kind().is_none()),
             declared,
             accepted: AtomicPtr::new(std::ptr::null_mut()),
             read_only,
@@ -57,10 +61,17 @@ impl Parameter {
 
     #[inline(always)]
     pub(super) fn has_accepted(&self, given: &'static ArgType) -> bool {
-        std::ptr::eq(self.accepted.load(Relaxed), given)
+        std::ptr::eq(self.accepted.load(Relaxed), given) || self.has_accepted_same(given)
     }
 
-    pub(super) fn accepted(&self) -> Option<&'static ArgType> {
+    /// Two launches in a program can have different addresses for one type.
+    #[inline(never)]
+    fn has_accepted_same(&self, given: &ArgType) -> bool {
+        self.accepted()
+            .is_some_and(|accepted| accepted.is_same(given))
+    }
+
+    fn accepted(&self) -> Option<&'static ArgType> {
         // SAFETY: the pointer is null, or was made from a reference to a constant.
         unsafe { self.accepted.load(Relaxed).as_ref() }
     }

@@ -212,8 +212,13 @@ impl<O: Options<Output = ()>> Commands<O> {
         target: &'a mut S,
         range: impl RangeBounds<usize>,
     ) -> Result<MappedMut<'a, S::Element>> {
-        let can_invalidate =
-            self.queue.cached_platform().api_version() >= crate::Version::new(1, 2, 0);
+        let can_invalidate = self.queue.cached_platform().api_version()
+            >= crate::Version::new(1, 2, 0)
+            && !self
+                .queue
+                .cached_context()
+                .quirks()
+                .invalidating_map_completes_early;
         let flags = if can_invalidate {
             sys::CL_MAP_WRITE_INVALIDATE_REGION
         } else {

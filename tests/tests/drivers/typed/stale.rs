@@ -1,10 +1,15 @@
 //! Generated code that no longer fits its program never runs.
 
 use super::kernels::{changes, computed, motion};
+use crate::common::is_nvidia;
 use crate::common::{CONTEXT, fails};
 use clbind::ErrorKind;
 use clbind::typed::{Build, Check, Source};
 use clbind_tests::{DriverTest, TestResult, needs::*, tests};
+
+/// OpenCL C does not count a `constant` variable as a constant expression, but most compilers do.
+const FOLDS_VARIABLES: Need =
+    Need::new("a compiler that folds constant variables", |_| !is_nvidia());
 
 pub const TESTS: &[DriverTest] = tests![
     a_changed_type_is_named,
@@ -13,7 +18,7 @@ pub const TESTS: &[DriverTest] = tests![
     the_checks_hold_with_warnings_off_or_as_errors,
     an_error_of_the_source_is_not_blamed_on_the_generated_code,
     an_option_may_change_a_constant,
-    an_edit_may_not_change_a_constant: CL12,
+    an_edit_may_not_change_a_constant: CL12 + FOLDS_VARIABLES,
     an_option_may_not_change_which_file_a_macro_names,
 ];
 
