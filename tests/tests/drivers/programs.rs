@@ -25,7 +25,7 @@ pub const TESTS: &[DriverTest] = tests![
     an_unknown_built_in_kernel_is_an_error: CL12,
     an_unbuilt_program_has_no_kernels_or_binaries,
     an_unknown_name_lists_the_kernels,
-    warning_options_hold_for_one_build: CL12,
+    warning_options_hold_for_one_build: CL12 + STRICT,
     a_linked_program_may_call_printf: CL12,
 ];
 
