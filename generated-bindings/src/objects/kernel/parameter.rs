@@ -64,11 +64,17 @@ impl Parameter {
         std::ptr::eq(self.accepted.load(Relaxed), given) || self.has_accepted_same(given)
     }
 
-    /// Two launches in a program can have different addresses for one type.
+    /// Two launches in a program can have different addresses for one type. The latest one is kept,
+    /// so that a loop passes through here once.
     #[inline(never)]
-    fn has_accepted_same(&self, given: &ArgType) -> bool {
-        self.accepted()
-            .is_some_and(|accepted| accepted.is_same(given))
+    fn has_accepted_same(&self, given: &'static ArgType) -> bool {
+        let is_same = self
+            .accepted()
+            .is_some_and(|accepted| accepted.is_same(given));
+        if is_same {
+            self.accept(given);
+        }
+        is_same
     }
 
     fn accepted(&self) -> Option<&'static ArgType> {
