@@ -211,11 +211,11 @@ quirks! {
     /// Seen on NVIDIA 580.
     image_slice_pitch_must_be_whole_rows: Nvidia,
 
-    /// A map with `CL_MAP_WRITE_INVALIDATE_REGION` can complete before the earlier commands of its in-order
-    /// queue, so another queue then reads stale data.
+    /// A map or an unmap that copies nothing can complete before the earlier commands of its in-order queue,
+    /// so another queue that waits for it reads stale data.
     ///
     /// Seen on NVIDIA 580.
-    invalidating_map_completes_early: Nvidia,
+    map_completes_early: Nvidia,
 
     /// A launch retains only the buffer of a 1D buffer image, so an image that is released early is used
     /// after its free.

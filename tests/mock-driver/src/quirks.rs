@@ -107,7 +107,7 @@ const QUIRKS: &[(&str, Trigger)] = &[
                 .get("slice_pitch|input_slice_pitch")
                 .is_multiple_of(call.get("row_pitch|input_row_pitch"))
     }),
-    ("invalidating_map_completes_early", |_, call| {
+    ("map_completes_early", |_, call| {
         call.find("map_flags|flags").is_some()
             && call.command.contains("Map")
             && call.get("map_flags|flags") as u64 & CL_MAP_WRITE_INVALIDATE_REGION != 0

@@ -31,7 +31,7 @@ pub const TESTS: &[MockTest] = tests![
     image_3d_fill_blocks,
     image_over_sub_buffer_goes_stale,
     image_slice_pitch_must_be_whole_rows,
-    invalidating_map_completes_early,
+    map_completes_early,
     launch_does_not_retain_buffer_image,
     launch_does_not_retain_sampler,
     library_drops_arg_info,
@@ -938,16 +938,12 @@ fn linked_printf_crashes(mock: Mock) -> TestResult {
     })
 }
 
-fn invalidating_map_completes_early(mock: Mock) -> TestResult {
-    check(
-        mock,
-        "invalidating_map_completes_early",
-        |context, queue| {
-            let mut data = context.buffer_from(&[1u8; 2])?;
-            queue.map_zeroed(&mut data, ..1)?.unmap()?;
-            ensure(queue.read_vec(&data)? == [0, 1], "the mapped byte is zero")
-        },
-    )
+fn map_completes_early(mock: Mock) -> TestResult {
+    check(mock, "map_completes_early", |context, queue| {
+        let mut data = context.buffer_from(&[1u8; 2])?;
+        queue.map_zeroed(&mut data, ..1)?.unmap()?;
+        ensure(queue.read_vec(&data)? == [0, 1], "the mapped byte is zero")
+    })
 }
 
 fn typedef_hides_image_or_sampler(mock: Mock) -> TestResult {

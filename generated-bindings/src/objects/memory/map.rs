@@ -214,11 +214,7 @@ impl<O: Options<Output = ()>> Commands<O> {
     ) -> Result<MappedMut<'a, S::Element>> {
         let can_invalidate = self.queue.cached_platform().api_version()
             >= crate::Version::new(1, 2, 0)
-            && !self
-                .queue
-                .cached_context()
-                .quirks()
-                .invalidating_map_completes_early;
+            && !self.queue.cached_context().quirks().map_completes_early;
         let flags = if can_invalidate {
             sys::CL_MAP_WRITE_INVALIDATE_REGION
         } else {

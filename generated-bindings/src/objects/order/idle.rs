@@ -80,7 +80,7 @@ impl Tracker {
         };
         let accesses = [self.write().only(&(0..0))];
         let submitted = OrderedCommand::lock(&timeline, &accesses)
-            .and_then(|mut command| command.enqueue(Dependencies::default(), &[], call));
+            .and_then(|mut command| command.enqueue(Dependencies::for_map_or_free(), &[], call));
         let _ = timeline.lock().flush();
         submitted.is_ok()
     }

@@ -74,7 +74,7 @@ impl Timeline {
         history.interop.check_usable(self)?;
         // The direct path does not look for maps, so even this queue loses its grants.
         history.revoke_grants(object, None);
-        let submission = command.enqueue(Dependencies::default(), wait_list, call)?;
+        let submission = command.enqueue(Dependencies::for_map_or_free(), wait_list, call)?;
         command.history(&access).maps.push(Map {
             bytes,
             object: object.clone(),
@@ -98,7 +98,7 @@ impl Timeline {
         // An unmap reads none of the object's content.
         let accesses = [access.only(&(0..0))];
         let mut command = OrderedCommand::lock(self, &accesses)?;
-        let mut dependencies = Dependencies::default();
+        let mut dependencies = Dependencies::for_map_or_free();
         if self.context.quirks.unmap_takes_pending_map {
             for map in &command.history(&access).maps {
                 if overlap(&map.bytes, access.tracker.bytes()) {
@@ -109,6 +109,11 @@ impl Timeline {
         let submission = command.enqueue(dependencies, &[], call)?;
         command.history(&access).remove_map(self, map_index);
         Ok(submission)
+    }
+
+    /// Makes `call`, a map or an unmap of memory that no other command uses.
+    pub(crate) fn submit_untracked_map(self: &Arc<Self>, call: Call<'_>) -> Result<Submission> {
+        self.enqueue_after(Dependencies::for_map_or_free(), &[], false, call)
     }
 
     /// Notes that command `map_index` of this queue has failed, and so has mapped nothing.

@@ -26,6 +26,18 @@ pub(super) struct Dependencies {
     pub(super) conflicts: Vec<Use>,
     /// Commands that initialise its memory. If one fails, the command must fail too.
     pub(super) initializations: Vec<RawEvent>,
+    /// Whether the command may give the device no work. Some drivers let such a command overtake others.
+    pub(super) may_be_empty: bool,
+}
+
+impl Dependencies {
+    /// None so far, for a map, an unmap or a free.
+    pub(super) fn for_map_or_free() -> Self {
+        Self {
+            may_be_empty: true,
+            ..Self::default()
+        }
+    }
 }
 
 impl Timeline {
@@ -78,7 +90,11 @@ impl Timeline {
             // later would be held up too, and with it whatever waits for the queue's earlier commands.
             locked.mark_if_needed()?;
         }
-        locked.enqueue_with_event(&wait_list, initializes_memory, call)
+        let submission = locked.enqueue_with_event(&wait_list, initializes_memory, call)?;
+        if dependencies.may_be_empty && self.context.quirks.map_completes_early {
+            locked.forget_last_event();
+        }
+        Ok(submission)
     }
 }
 

@@ -121,11 +121,14 @@ impl Timeline {
     pub(crate) fn note_complete(&self, index: u64) {
         // The note only saves work later, so it is not worth waiting for another thread's call.
         if let Some(state) = self.state.try_lock() {
-            LockedTimeline {
+            let mut locked = LockedTimeline {
                 timeline: self,
                 state,
+            };
+            // An event that the timeline has forgotten says nothing about earlier commands.
+            if locked.position_of(index).is_some() {
+                locked.retire(index);
             }
-            .retire(index);
         }
     }
 
@@ -283,6 +286,14 @@ impl LockedTimeline<'_> {
             initializes_memory,
         });
         Ok(Submission { index, event })
+    }
+
+    /// Treats the latest command as one without an event, so that its end says nothing about earlier ones.
+    pub(super) fn forget_last_event(&mut self) {
+        let pending = &self.state.pending;
+        if self.timeline.in_order && pending.back().is_some_and(|last| !last.initializes_memory) {
+            self.remove(pending.len() - 1);
+        }
     }
 
     fn mark(&mut self) -> Result<Submission> {

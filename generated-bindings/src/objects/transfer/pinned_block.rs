@@ -69,9 +69,9 @@ impl Drop for PinnedBlock {
     }
 }
 
-/// Makes `call` on `queue`, and waits for its command.
+/// Makes `call`, a map or an unmap, on `queue`, and waits for its command.
 fn run(queue: &ServiceQueue, call: Call<'_>) -> Result<()> {
-    let submission = queue.timeline.submit_ordered(&[], &[], call)?;
+    let submission = queue.timeline.submit_untracked_map(call)?;
     // SAFETY: a service queue closes its timeline only when it is dropped.
     let flushed = unsafe { queue.timeline.flush() };
     flushed.and_then(|()| submission.event.wait_until_ended())?;

@@ -286,6 +286,29 @@ fn an_unmap_waits_for_other_maps_only_where_the_driver_would_end_them() {
 }
 
 #[test]
+fn a_map_that_may_complete_early_says_nothing_about_earlier_commands() {
+    for has_quirk in [false, true] {
+        let driver = Driver::with(Quirks {
+            map_completes_early: has_quirk,
+            ..Quirks::default()
+        });
+        let [written, mapped] = [8, 8].map(|size| driver.memory(size));
+        let queue = driver.queue();
+        let write = driver.submit(&queue, written.write());
+        let map = queue
+            .submit_map(mapped.read(), &(0..8), &[], &mut command)
+            .unwrap();
+        let unmap = queue
+            .submit_unmap(mapped.read(), map.index, &mut command)
+            .unwrap();
+        queue.note_complete(map.index);
+        queue.note_complete(unmap.index);
+        let read = driver.submit(&driver.queue(), written.read());
+        assert_eq!(driver.precedes(write, read), has_quirk);
+    }
+}
+
+#[test]
 fn memory_that_a_queue_cannot_reach_is_refused() {
     let driver = Driver::new();
     let queue = driver.queue_on(1, true);
