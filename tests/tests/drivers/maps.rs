@@ -1,7 +1,7 @@
 //! Maps of buffers.
 
 use clbind::{CommandType, ErrorKind::*, MemFlags, Ulong16};
-use clbind_tests::{DriverTest, TestResult, tests};
+use clbind_tests::{DriverTest, TestResult, needs::SVM, tests};
 
 use crate::common::*;
 
@@ -15,6 +15,7 @@ pub const TESTS: &[DriverTest] = tests![
     mapped_elements_are_aligned: STRICT,
     maps_of_several_sizes_may_start_at_one_element,
     a_reader_outlasts_another_at_its_address,
+    the_end_of_an_unmap_shows_no_stale_data_of_other_memory: SVM,
 ];
 
 fn an_open_range_reaches_to_the_end() -> TestResult {
@@ -147,6 +148,20 @@ fn a_reader_outlasts_another_at_its_address() -> TestResult {
         assert!(*long == *numbers);
         long.unmap()?;
         queue.fill(&mut buffer, .., 1)?;
+    }
+    Ok(())
+}
+
+fn the_end_of_an_unmap_shows_no_stale_data_of_other_memory() -> TestResult {
+    let (queue, other) = (CONTEXT.queue()?, CONTEXT.queue()?);
+    let mapped = CONTEXT.svm_from(&[0u8; 37])?;
+    for round in 1..200u8 {
+        let mut data = CONTEXT.buffer_from(&[0u8; 2])?;
+        let guard = queue.map(&mapped, ..)?;
+        other.fill(&mut data, .., 255)?;
+        queue.fill(&mut data, .., round)?;
+        guard.unmap()?.wait()?;
+        assert_eq!(CONTEXT.queue()?.read_vec(&data)?, [round; 2]);
     }
     Ok(())
 }
