@@ -40,6 +40,8 @@ struct Work {
     last_key: usize,
     /// Each with the time from which it is dropped, the earliest first.
     delayed: VecDeque<(Instant, KeepAlive)>,
+    /// Whether the process is ending. A delayed drop would then come while the driver is being unloaded.
+    is_exiting: bool,
 }
 
 // A static is never dropped, but without `ManuallyDrop` every program would compile the code for it.
@@ -49,6 +51,7 @@ static WORK: ManuallyDrop<Mutex<Work>> = ManuallyDrop::new(Mutex::new(Work {
     watches: BTreeMap::new(),
     last_key: 0,
     delayed: VecDeque::new(),
+    is_exiting: false,
 }));
 static WORK_CHANGED: Condvar = Condvar::new();
 
@@ -83,8 +86,7 @@ fn wait_for_due_jobs() {
     post(Box::new(move || {
         poll_watches();
         post(Box::new(move || {
-            // These drops would come while the driver is being unloaded.
-            std::mem::forget(std::mem::take(&mut lock(&WORK).delayed));
+            lock(&WORK).is_exiting = true;
             drop(done);
         }));
     }));
@@ -240,6 +242,9 @@ pub(crate) fn with_late_drop(value: KeepAlive) -> KeepAlive {
 #[inline]
 fn drop_delayed() {
     let mut work = lock(&WORK);
+    if work.is_exiting {
+        return;
+    }
     let count = work
         .delayed
         .partition_point(|(time, _)| *time <= Instant::now());
