@@ -46,6 +46,8 @@ impl Tally {
 }
 
 pub fn run(options: &Options) -> Result {
+    // A rare failure must not be lost for want of a folder.
+    fs_err::create_dir_all(&options.save_in)?;
     let search = Search {
         options,
         capabilities: Capabilities::from_child()?,
