@@ -46,9 +46,9 @@ pub struct Parameter {
     pub name: String,
     pub comment: Comment,
     pub kind: ParameterKind,
-    /// In OpenCL C, with the user's typedefs resolved.
+    /// The parameter as OpenCL C declares it, with the user's typedefs resolved.
     pub declaration: String,
-    /// Likewise, without the name.
+    /// The declaration without the parameter's name.
     pub c_type: String,
 }
 

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 pub(super) struct SvmCopies {
     /// A kernel with the user's execution info. It is never launched, so that it can be cloned.
     model: Option<Box<Kernel>>,
-    /// Each with whether its parameters get shared memory.
+    /// The copies of the kernel, each with a flag for every parameter that gets shared virtual memory.
     copies: Mutex<Vec<(Vec<bool>, Arc<Kernel>)>>,
 }
 

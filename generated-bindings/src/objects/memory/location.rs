@@ -42,7 +42,7 @@ pub(crate) struct PointerCalls {
     pub(crate) kernel_copy: fn(&Kernel, &[Arg<'_>]) -> KernelCopy,
     /// Makes new memory of this kind that the queue reaches, with a copy of the bytes.
     pub(crate) allocate_from: fn(&Queue, &[u8]) -> Allocated,
-    /// The same, with that many bytes of zeros.
+    /// Makes new memory of this kind that the queue reaches, with that many bytes of zeros.
     pub(crate) allocate_zeroed: fn(&Queue, usize) -> Allocated,
     /// Whether even a map for reading must keep commands away.
     pub(crate) maps_exclusively: bool,

@@ -26,15 +26,16 @@ pub(super) struct Dependencies {
     pub(super) conflicts: Vec<Use>,
     /// Commands that initialise its memory. If one fails, the command must fail too.
     pub(super) initializations: Vec<RawEvent>,
-    /// Whether the command may give the device no work. Some drivers let such a command overtake others.
-    pub(super) may_be_empty: bool,
+    /// Whether the command is a map, an unmap or a free. Some drivers complete such a command before
+    /// the earlier ones of its in-order queue.
+    pub(super) is_map_or_free: bool,
 }
 
 impl Dependencies {
-    /// None so far, for a map, an unmap or a free.
+    /// An empty set of dependencies for a map, an unmap or a free.
     pub(super) fn for_map_or_free() -> Self {
         Self {
-            may_be_empty: true,
+            is_map_or_free: true,
             ..Self::default()
         }
     }
@@ -91,7 +92,7 @@ impl Timeline {
             locked.mark_if_needed()?;
         }
         let submission = locked.enqueue_with_event(&wait_list, initializes_memory, call)?;
-        if dependencies.may_be_empty && self.context.quirks.map_completes_early {
+        if dependencies.is_map_or_free && self.context.quirks.map_completes_early {
             locked.forget_last_event();
         }
         Ok(submission)

@@ -289,6 +289,8 @@ impl LockedTimeline<'_> {
     }
 
     /// Treats the latest command as one without an event, so that its end says nothing about earlier ones.
+    ///
+    /// A command that initialises memory keeps its event, since readers must learn if it fails.
     pub(super) fn forget_last_event(&mut self) {
         let pending = &self.state.pending;
         if self.timeline.in_order && pending.back().is_some_and(|last| !last.initializes_memory) {

@@ -18,7 +18,8 @@ pub(super) const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 pub(super) trait Action: Send + Sync {
     fn run(&self, program: RawProgram<'_>, devices: &[Device]) -> Result<()>;
 
-    /// The same without [`ARGUMENT_INFO`], if that differs and is only found out in a link.
+    /// This action without the option [`ARGUMENT_INFO`], if the action has it and a driver may refuse it
+    /// only in a later link.
     #[cfg(feature = "cl12")]
     #[inline]
     fn without_argument_info(&self) -> Option<Arc<dyn Action>> {

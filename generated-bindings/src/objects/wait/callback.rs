@@ -38,7 +38,7 @@ struct Work {
     /// A driver may call back late or never, so it gets a watch's key instead of a pointer.
     watches: BTreeMap<usize, Watch>,
     last_key: usize,
-    /// Each with the time from which it is dropped, the earliest first.
+    /// The values of [`with_late_drop`], each with the time from which it is dropped, the earliest first.
     delayed: VecDeque<(Instant, KeepAlive)>,
     /// Whether the process is ending. A delayed drop would then come while the driver is being unloaded.
     is_exiting: bool,
